@@ -1,0 +1,1 @@
+//! Turns Kenyon's engines into iCE40 and ECP5 bitstreams with open tools.

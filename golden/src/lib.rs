@@ -1,0 +1,1 @@
+//! Kenyon's golden model: hyperdimensional arithmetic, defined bit for bit.

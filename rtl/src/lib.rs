@@ -1,0 +1,1 @@
+//! Kenyon's Verilog generator: a width-checked builder, blocks and engines.

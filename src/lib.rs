@@ -1,0 +1,1 @@
+//! The `kenyon` command as a library: design files, data readers and reports.
