@@ -1,0 +1,67 @@
+//! What the golden model refuses, and why.
+
+use std::ops::RangeInclusive;
+
+use crate::Dim;
+
+/// An argument that the golden model cannot work with.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A number lies outside its stated limits.
+    #[error("{what} is {value}, but must be from {min} to {max}")]
+    OutOfRange {
+        /// What the number means, such as "the dimension".
+        what: &'static str,
+        /// The number given.
+        value: u64,
+        /// The least that is allowed.
+        min: u64,
+        /// The most that is allowed.
+        max: u64,
+    },
+    /// Vectors of different dimensions met.
+    #[error("expected a vector of {expected} bits, found one of {found}")]
+    DimensionMismatch {
+        /// The dimension of the vectors already there.
+        expected: Dim,
+        /// The dimension of the newcomer.
+        found: Dim,
+    },
+    /// An index is past the last item.
+    #[error("there is no item {index} among {len} items")]
+    NoSuchItem {
+        /// The index given.
+        index: usize,
+        /// The number of items.
+        len: usize,
+    },
+}
+
+impl Error {
+    /// Refuses `value` unless it lies in `allowed`.
+    pub(crate) fn check_range(
+        what: &'static str,
+        value: usize,
+        allowed: RangeInclusive<usize>,
+    ) -> Result<(), Self> {
+        if allowed.contains(&value) {
+            return Ok(());
+        }
+        Err(Self::OutOfRange {
+            what,
+            value: value as u64,
+            min: *allowed.start() as u64,
+            max: *allowed.end() as u64,
+        })
+    }
+
+    /// Refuses a vector of another dimension than `expected`.
+    pub(crate) fn check_dim(expected: Dim, found: Dim) -> Result<(), Self> {
+        if expected == found {
+            Ok(())
+        } else {
+            Err(Self::DimensionMismatch { expected, found })
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! Resonator networks: given `p = x_0 * x_1 * ...`, with each factor from a codebook, find them.
+
+mod codebooks;
+mod derivation;
+mod settings;
+mod sparse;
+mod sweeps;
+
+pub use codebooks::{FACTORS, MAX_CODEWORDS, product, random_codebooks};
+pub use settings::Settings;
+pub use sparse::Resonator;
+pub use sweeps::Factorization;

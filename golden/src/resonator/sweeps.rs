@@ -1,0 +1,65 @@
+//! The control flow that every rule shares: restart, update each factor in turn, verify.
+
+use crate::Distance;
+
+/// A resonator's answer.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Factorization {
+    /// Whether the product of `factors` is within the accepted distance of the input.
+    pub solved: bool,
+    /// The number of sweeps run.
+    pub sweeps: u32,
+    /// The distance between the input and the product of `factors`.
+    pub distance: Distance,
+    /// A codeword of each codebook. If unsolved, the nearest candidate seen (the earliest, on ties).
+    pub factors: Vec<usize>,
+}
+
+/// One rule's estimates for one input.
+pub(super) trait Network {
+    /// Sets the estimates to a starting point.
+    fn restart(&mut self);
+
+    /// Updates one factor's estimate from the others', and names its best codeword.
+    fn update(&mut self, factor: usize) -> usize;
+
+    /// The distance between the input and the product of `candidates`.
+    fn verify(&mut self, candidates: &[usize]) -> Distance;
+}
+
+/// When a network restarts and stops.
+pub(super) struct Schedule {
+    pub factors: usize,
+    pub restart: u32,
+    pub max_sweeps: u32,
+    pub accept: Distance,
+}
+
+impl Schedule {
+    /// Sweeps until a candidate is accepted or the limit is reached.
+    pub fn run(&self, network: &mut impl Network) -> Factorization {
+        let mut candidates = vec![0; self.factors];
+        let mut best = Factorization {
+            solved: false,
+            sweeps: 0,
+            distance: Distance::new(u32::MAX),
+            factors: candidates.clone(),
+        };
+        while !best.solved && best.sweeps < self.max_sweeps {
+            if best.sweeps.is_multiple_of(self.restart) {
+                network.restart();
+            }
+            for (factor, candidate) in candidates.iter_mut().enumerate() {
+                *candidate = network.update(factor);
+            }
+            best.sweeps += 1;
+            let distance = network.verify(&candidates);
+            if distance < best.distance {
+                best.solved = distance <= self.accept;
+                best.distance = distance;
+                best.factors.copy_from_slice(&candidates);
+            }
+        }
+        best
+    }
+}
