@@ -1,0 +1,5 @@
+//! The `kenyon` command.
+
+fn main() -> std::process::ExitCode {
+    kenyon::commands::main()
+}

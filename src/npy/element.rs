@@ -1,0 +1,114 @@
+//! The number types that an array may hold.
+
+use std::fmt;
+
+use half::f16;
+use npyz::{DType, Endianness, TypeChar};
+
+/// The family of a number type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// `bool`.
+    Bool,
+    /// `uint8` to `uint64`.
+    Unsigned,
+    /// `int8` to `int64`.
+    Signed,
+    /// `float16` to `float64`.
+    Float,
+}
+
+/// An array's number type. It prints as NumPy names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Element {
+    kind: Kind,
+    bytes: usize,
+    big_endian: bool,
+}
+
+impl Element {
+    /// The type that a header names, or what the array holds instead and what to do about it.
+    pub(super) fn of(dtype: &DType) -> Result<Self, (&'static str, &'static str)> {
+        const NUMBERS: &str = "save plain numbers: `numpy.save(path, array.astype(float))`";
+        if dtype.uses_pickled_array() {
+            return Err((
+                "pickled Python objects",
+                "rows of unequal length cause this; save `numpy.stack(rows)`",
+            ));
+        }
+        let DType::Plain(name) = dtype else {
+            return Err(("records with named fields", NUMBERS));
+        };
+        let (kind, bytes) = match (name.type_char(), name.size_field()) {
+            (TypeChar::Bool, 1) => (Kind::Bool, 1),
+            (TypeChar::Uint, bytes @ (1 | 2 | 4 | 8)) => (Kind::Unsigned, bytes),
+            (TypeChar::Int, bytes @ (1 | 2 | 4 | 8)) => (Kind::Signed, bytes),
+            (TypeChar::Float, bytes @ (2 | 4 | 8)) => (Kind::Float, bytes),
+            (TypeChar::Float, _) => {
+                return Err(("long doubles, whose layout differs by machine", NUMBERS));
+            }
+            (TypeChar::Complex, _) => {
+                return Err((
+                    "complex numbers",
+                    "this release has binary vectors only (`phase_bits = 1`), not phasors; \
+                     if every value is +1 or -1, save `array.real`",
+                ));
+            }
+            _ => return Err(("text, dates or raw bytes", NUMBERS)),
+        };
+        Ok(Self {
+            kind,
+            bytes: bytes as usize,
+            big_endian: name.endianness() == Endianness::Big,
+        })
+    }
+
+    /// The type's family.
+    pub fn kind(self) -> Kind {
+        self.kind
+    }
+
+    /// The size of one value.
+    pub fn bytes(self) -> usize {
+        self.bytes
+    }
+
+    /// Puts the values of `block` in little-endian order.
+    pub(super) fn normalize(self, block: &mut [u8]) {
+        if self.big_endian {
+            block.chunks_exact_mut(self.bytes).for_each(<[u8]>::reverse);
+        }
+    }
+
+    /// Appends the little-endian values of `block` to `values`.
+    pub(super) fn decode(self, block: &[u8], values: &mut Vec<f64>) {
+        fn each<const N: usize>(block: &[u8], values: &mut Vec<f64>, to: impl Fn([u8; N]) -> f64) {
+            values.extend(block.as_chunks().0.iter().map(|&bytes| to(bytes)));
+        }
+        match (self.kind, self.bytes) {
+            (Kind::Float, 2) => each(block, values, |b| f16::from_le_bytes(b).into()),
+            (Kind::Float, 4) => each(block, values, |b| f32::from_le_bytes(b).into()),
+            (Kind::Float, _) => each(block, values, f64::from_le_bytes),
+            (Kind::Signed, 1) => each(block, values, |b| i8::from_le_bytes(b).into()),
+            (Kind::Signed, 2) => each(block, values, |b| i16::from_le_bytes(b).into()),
+            (Kind::Signed, 4) => each(block, values, |b| i32::from_le_bytes(b).into()),
+            (Kind::Signed, _) => each(block, values, |b| i64::from_le_bytes(b) as f64),
+            (_, 1) => each(block, values, |b| u8::from_le_bytes(b).into()),
+            (_, 2) => each(block, values, |b| u16::from_le_bytes(b).into()),
+            (_, 4) => each(block, values, |b| u32::from_le_bytes(b).into()),
+            (_, _) => each(block, values, |b| u64::from_le_bytes(b) as f64),
+        }
+    }
+}
+
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bits = 8 * self.bytes;
+        match self.kind {
+            Kind::Bool => write!(f, "bool"),
+            Kind::Unsigned => write!(f, "uint{bits}"),
+            Kind::Signed => write!(f, "int{bits}"),
+            Kind::Float => write!(f, "float{bits}"),
+        }
+    }
+}
