@@ -1,5 +1,6 @@
 //! What a command prints: results on standard output, notes on standard error.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
@@ -53,4 +54,9 @@ pub fn complain(error: &Error) {
 pub fn counted(count: usize, one: &str, many: &str) -> String {
     let noun = if count == 1 { one } else { many };
     format!("{} {noun}", indicatif::HumanCount(count as u64))
+}
+
+/// A word of a suggested command, quoted if a shell needs that.
+pub fn quoted(word: &str) -> Cow<'_, str> {
+    shlex::try_quote(word).unwrap_or(word.into())
 }

@@ -144,6 +144,32 @@ impl Display for Error {
 
 impl std::error::Error for Error {}
 
+impl From<kenyon_golden::Error> for Error {
+    fn from(error: kenyon_golden::Error) -> Self {
+        Self::input(error)
+    }
+}
+
+impl From<kenyon_rtl::Error> for Error {
+    fn from(error: kenyon_rtl::Error) -> Self {
+        use kenyon_rtl::Error::{InputSize, MalformedReply, Refused, Setting, TooLarge};
+        match error {
+            Setting { .. } | InputSize { .. } => Self::input(error),
+            Refused(_) | MalformedReply => Self::check(error),
+            TooLarge { .. } => Self::check(format!("the design does not fit any chip: {error}"))
+                .help(
+                    "lower the sizes behind that figure; `kenyon query` still runs it in software",
+                ),
+        }
+    }
+}
+
+impl From<kenyon_sim::Error> for Error {
+    fn from(error: kenyon_sim::Error) -> Self {
+        Self::input(error)
+    }
+}
+
 impl Diagnostic for Error {
     fn help<'a>(&'a self) -> Option<Box<dyn Display + 'a>> {
         Some(Box::new(self.help.as_ref()?))

@@ -1,7 +1,9 @@
 //! The `kenyon` command as a library: design files, data readers and reports.
 
+pub mod answers;
 pub mod commands;
 pub mod console;
+pub mod design;
 pub mod error;
 pub mod npy;
 pub mod output;

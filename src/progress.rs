@@ -45,6 +45,12 @@ impl Progress {
         self.bar.inc(steps as u64);
     }
 
+    /// Shows `done` of `total` steps, for work that finds its length on the way.
+    pub fn set(&self, done: usize, total: usize) {
+        self.bar.set_length(total as u64);
+        self.bar.set_position(done as u64);
+    }
+
     /// Says what is being done now.
     pub fn describe(&self, doing: impl Into<String>) {
         self.bar.set_message(doing.into());

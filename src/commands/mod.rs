@@ -1,10 +1,16 @@
 //! The command line. Each command is a file with its `Args`, which have a `run`.
 
+pub mod generate;
+mod new;
+
+use std::fmt;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use serde::Serialize;
 
 use crate::console::{self, Console};
+use crate::design::StoredDesign;
 use crate::{Result, output};
 
 /// Brain-inspired algorithms as verified hardware for small FPGAs.
@@ -20,16 +26,21 @@ struct CommandLine {
 const EXIT_STATUS: &str = "Exit status: 0 done; 1 a check failed; 2 bad input or usage.";
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    New(new::Args),
+    Generate(generate::Args),
+}
 
 impl Command {
-    fn run(self, _console: Console) -> Result<()> {
-        match self {}
+    fn run(self, console: Console) -> Result<()> {
+        match self {
+            Self::New(args) => args.run(console),
+            Self::Generate(args) => args.run(console),
+        }
     }
 }
 
 /// Runs the command that the process's arguments name, and gives its exit status.
-#[allow(unreachable_code, unused_variables)]
 pub fn main() -> ExitCode {
     output::finish_writes_before_interrupts();
     let CommandLine { command, console } = CommandLine::parse();
@@ -39,5 +50,26 @@ pub fn main() -> ExitCode {
             console::complain(&error);
             ExitCode::from(error.cause().exit_status())
         }
+    }
+}
+
+/// A report about a design, headed by what the design is.
+#[derive(Serialize)]
+struct Summary<'a, R> {
+    design: String,
+    #[serde(flatten)]
+    report: &'a R,
+}
+
+impl<'a, R> Summary<'a, R> {
+    fn new(stored: &StoredDesign, report: &'a R) -> Self {
+        let design = stored.design().describe();
+        Self { design, report }
+    }
+}
+
+impl<R: fmt::Display> fmt::Display for Summary<'_, R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Design        {}\n{}", self.design, self.report)
     }
 }

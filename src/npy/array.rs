@@ -84,6 +84,11 @@ impl<R: BufRead> Array<R> {
         })
     }
 
+    /// The file's name.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// The length of each axis.
     pub fn shape(&self) -> &[usize] {
         &self.shape
@@ -112,11 +117,25 @@ impl<R: BufRead> Array<R> {
     pub fn into_values(mut self) -> Result<Vec<f64>> {
         let element = self.element;
         let mut values = Vec::new();
-        self.for_each_block(|block| {
+        self.for_each_block(|_, block| {
             element.decode(block, &mut values);
             Ok(())
         })?;
         Ok(self.in_row_order(values))
+    }
+
+    /// Whether the first axis runs fastest in the file, as in Fortran.
+    pub(super) fn is_column_major(&self) -> bool {
+        self.column_major
+    }
+
+    /// Where a matrix's value number `index` is, in words.
+    pub(super) fn place(&self, index: usize) -> String {
+        let (row, column) = match self.column_major {
+            true => (index % self.rows(), index / self.rows()),
+            false => (index / self.columns(), index % self.columns()),
+        };
+        format!("row {row}, column {column}")
     }
 
     /// Reorders one value for each of the file's, so that the last axis runs fastest.
@@ -140,7 +159,7 @@ impl<R: BufRead> Array<R> {
     /// Passes the values on in the file's order, little-endian, a multiple of 64 at a time.
     pub(super) fn for_each_block(
         &mut self,
-        mut take: impl FnMut(&[u8]) -> Result<()>,
+        mut take: impl FnMut(&Self, &[u8]) -> Result<()>,
     ) -> Result<()> {
         let mut left = self.data_bytes();
         let mut buffer = vec![0; left.min(BLOCK_VALUES * self.element.bytes())];
@@ -152,7 +171,7 @@ impl<R: BufRead> Array<R> {
                 _ => Error::reading(&self.path, e),
             })?;
             self.element.normalize(block);
-            take(block)?;
+            take(self, block)?;
             left -= length;
         }
         match self.reader.fill_buf() {

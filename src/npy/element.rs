@@ -73,6 +73,11 @@ impl Element {
         self.bytes
     }
 
+    /// Whether it is `uint8`, the type of packed bits.
+    pub(super) fn is_byte(self) -> bool {
+        (self.kind, self.bytes) == (Kind::Unsigned, 1)
+    }
+
     /// Puts the values of `block` in little-endian order.
     pub(super) fn normalize(self, block: &mut [u8]) {
         if self.big_endian {

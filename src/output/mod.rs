@@ -113,6 +113,17 @@ impl OutputFolder {
         interrupt::uninterrupted(|| self.commit(files))
     }
 
+    /// Removes what the same command wrote earlier, and says whether there was any.
+    pub fn withdraw(&self) -> Result<bool> {
+        let has_any = !Ledger::of(&self.location())
+            .entries(&self.writer)
+            .is_empty();
+        if has_any {
+            self.write(&Files::new())?;
+        }
+        Ok(has_any)
+    }
+
     fn commit(&self, files: &Files) -> Result<()> {
         let failed = |error| Error::writing(&self.path, error);
         let folder = self.location();

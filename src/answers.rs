@@ -1,0 +1,138 @@
+//! The table that `kenyon query` prints, as CSV or as a JSON list.
+
+use std::io::{self, BufWriter, Write};
+
+use serde::Serialize;
+
+use crate::{Error, Result};
+
+const BUFFER_BYTES: usize = 1 << 16;
+
+/// One value of an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
+pub enum Cell<'a> {
+    /// A whole number.
+    Number(i64),
+    /// `true` or `false`.
+    Truth(bool),
+    /// A user's text, which is quoted where the format needs it.
+    Text(&'a str),
+    /// No value: an empty cell, or `null`.
+    Empty,
+}
+
+impl From<usize> for Cell<'_> {
+    fn from(number: usize) -> Self {
+        Self::Number(number as i64)
+    }
+}
+
+/// Writes answers as they come. Every line starts with the `row` of its query.
+pub struct Answers<'a>(Format<'a>);
+
+enum Format<'a> {
+    Csv(Box<csv::Writer<&'a mut dyn Write>>),
+    Json {
+        out: BufWriter<&'a mut dyn Write>,
+        columns: Vec<String>,
+        started: bool,
+    },
+}
+
+impl<'a> Answers<'a> {
+    /// CSV, with a header of `row` and `columns`.
+    pub fn csv(out: &'a mut dyn Write, columns: Vec<String>) -> Result<Self> {
+        let mut builder = csv::WriterBuilder::new();
+        let mut writer = builder.buffer_capacity(BUFFER_BYTES).from_writer(out);
+        writer.write_record(with_row(columns)).map_err(failed)?;
+        Ok(Self(Format::Csv(Box::new(writer))))
+    }
+
+    /// A JSON list of objects, whose keys are `row` and `columns`.
+    pub fn json(out: &'a mut dyn Write, columns: Vec<String>) -> Self {
+        Self(Format::Json {
+            out: BufWriter::with_capacity(BUFFER_BYTES, out),
+            columns: with_row(columns),
+            started: false,
+        })
+    }
+
+    /// Adds an answer to the query in `row`, with a cell for each column.
+    pub fn push<'c>(
+        &mut self,
+        row: usize,
+        cells: impl IntoIterator<Item = Cell<'c>>,
+    ) -> Result<()> {
+        let cells = std::iter::once(Cell::from(row)).chain(cells);
+        match &mut self.0 {
+            Format::Csv(writer) => push_record(writer, cells).map_err(failed),
+            Format::Json {
+                out,
+                columns,
+                started,
+            } => {
+                let lead = if *started { ",\n" } else { "[\n" };
+                *started = true;
+                push_object(out, lead, columns.iter().zip(cells)).map_err(Error::printing)
+            }
+        }
+    }
+
+    /// Sends on what has been added so far.
+    pub fn flush(&mut self) -> Result<()> {
+        match &mut self.0 {
+            Format::Csv(writer) => writer.flush(),
+            Format::Json { out, .. } => out.flush(),
+        }
+        .map_err(Error::printing)
+    }
+
+    /// Ends the table.
+    pub fn finish(mut self) -> Result<()> {
+        if let Format::Json { out, started, .. } = &mut self.0 {
+            let end = if *started { "\n]" } else { "[]" };
+            writeln!(out, "{end}").map_err(Error::printing)?;
+        }
+        self.flush()
+    }
+}
+
+fn with_row(mut columns: Vec<String>) -> Vec<String> {
+    columns.insert(0, "row".into());
+    columns
+}
+
+fn push_record<'c>(
+    writer: &mut csv::Writer<impl Write>,
+    cells: impl Iterator<Item = Cell<'c>>,
+) -> csv::Result<()> {
+    let mut digits = itoa::Buffer::new();
+    for cell in cells {
+        writer.write_field(match cell {
+            Cell::Number(number) => digits.format(number),
+            Cell::Truth(true) => "true",
+            Cell::Truth(false) => "false",
+            Cell::Text(text) => text,
+            Cell::Empty => "",
+        })?;
+    }
+    writer.write_record(None::<&[u8]>)
+}
+
+fn push_object<'c>(
+    out: &mut impl Write,
+    lead: &str,
+    entries: impl Iterator<Item = (&'c String, impl Serialize)>,
+) -> io::Result<()> {
+    out.write_all(lead.as_bytes())?;
+    let mut json = serde_json::Serializer::new(out);
+    Ok(serde::Serializer::collect_map(&mut json, entries)?)
+}
+
+fn failed(error: csv::Error) -> Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => Error::printing(error),
+        other => unreachable!("every answer has a cell for each column: {other:?}"),
+    }
+}

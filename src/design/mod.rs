@@ -1,0 +1,114 @@
+//! Designs: a TOML file and the arrays that it names.
+//!
+//! All that differs between engines is behind [`Design`] and [`Queries`]. A new engine is a file
+//! with those two and an [`EngineKind`], and its line in [`ENGINES`].
+
+mod file;
+mod keys;
+mod resonator;
+mod search;
+mod stored;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use kenyon_rtl::{Engine, Hardware, Request};
+
+use crate::Result;
+use crate::answers::Answers;
+use crate::output::Files;
+pub use file::{DesignFile, FILE_NAME};
+pub use keys::{Integer, Keys, Value};
+pub use stored::{FORMAT, StoredDesign};
+
+/// Every engine that a design can name.
+pub const ENGINES: &[EngineKind] = &[search::KIND, resonator::KIND];
+
+/// What `engine = "…"` selects.
+pub struct EngineKind {
+    /// Its name in design files and for `kenyon new`.
+    pub name: &'static str,
+    /// Its keys, apart from `format`, `engine` and `[hardware]`.
+    pub keys: &'static [&'static str],
+    /// Its keys under `[hardware]`.
+    pub hardware_keys: &'static [&'static str],
+    /// What to lower when a chip has too little memory, such as "`capacity` and `dim`".
+    pub memory_depends_on: &'static str,
+    /// What to lower when a chip has too little logic.
+    pub logic_depends_on: &'static str,
+    /// Reads a design, whose keys are known to be among those above.
+    pub read: fn(Keys<'_>, Hardware) -> Result<Box<dyn Design>>,
+    /// A commented design that runs as it is, with its arrays and with queries.
+    pub starter: fn() -> Result<Files>,
+    /// The name of the starter's file of queries.
+    pub starter_queries: &'static str,
+}
+
+/// A design that has been read, whatever its engine.
+pub trait Design {
+    /// One line for reports, such as `search: 100 items of 256 bits, top 3`.
+    fn describe(&self) -> String;
+
+    /// The columns of its answers, after `row`.
+    fn columns(&self) -> Vec<String>;
+
+    /// Reads and checks a whole file of queries.
+    fn read_queries(&self, path: &Path, options: &InputOptions) -> Result<Box<dyn Queries + '_>>;
+
+    /// Its hardware. That is made at the first call, as the golden model also runs designs that
+    /// no chip could hold.
+    fn engine(&self) -> Result<&dyn Engine, kenyon_rtl::Error>;
+
+    /// What its throughput counts, such as `queries`.
+    fn unit(&self) -> &'static str;
+
+    /// The bits that one query compares, if that is a fixed number.
+    fn bits_compared(&self) -> Option<u64> {
+        None
+    }
+
+    /// Whether it takes `--items`.
+    fn filling(&self) -> Filling {
+        Filling::Never
+    }
+}
+
+/// Whether a design's items are written at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Filling {
+    /// It has no room for any.
+    Never,
+    /// It has items of its own, and room for more.
+    Optional,
+    /// It is empty until it is filled.
+    Needed,
+}
+
+/// The flags that go with a file of queries.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct InputOptions {
+    /// Items to write first, into a search design that has room for them (.npy)
+    #[arg(long, value_name = "FILE")]
+    pub items: Option<PathBuf>,
+}
+
+/// A file of queries that has been read, to be answered in software or in hardware.
+pub trait Queries {
+    /// How many there are.
+    fn rows(&self) -> usize;
+
+    /// Writes the golden model's answers to `rows`.
+    fn answer(&self, rows: Range<usize>, answers: &mut Answers) -> Result<()>;
+
+    /// The requests that hardware needs before the first query.
+    fn load(&self) -> Result<Vec<Request>> {
+        Ok(Vec::new())
+    }
+
+    /// The requests that ask hardware about `rows`.
+    fn requests(&self, rows: Range<usize>) -> Result<Vec<Request>>;
+
+    /// Writes the answers in `replies`, the bodies of the replies to the requests for `rows`.
+    fn decode(&self, rows: Range<usize>, replies: &[Vec<u32>], answers: &mut Answers)
+    -> Result<()>;
+}

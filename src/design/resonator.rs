@@ -1,0 +1,227 @@
+//! Resonator designs: which codeword of each codebook a product is made of.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::path::Path;
+
+use kenyon_golden::resonator::{FACTORS, MAX_CODEWORDS, product};
+use kenyon_golden::{
+    Dim, Distance, Factorization, Generator, Hypervector, ItemMemory, Resonator, Settings,
+    random_codebooks,
+};
+use kenyon_rtl::{Engine, Hardware, Request, ResonatorEngine};
+
+use super::{Design, EngineKind, FILE_NAME, InputOptions, Keys, Queries, Value};
+use crate::answers::{Answers, Cell};
+use crate::npy::{self, MAX_COMPONENTS, VectorReader};
+use crate::output::Files;
+use crate::{Error, Result};
+
+pub const KIND: EngineKind = EngineKind {
+    name: "resonator",
+    keys: &[
+        "codebooks",
+        "packed",
+        "dim",
+        "sizes",
+        "seed",
+        "phase_bits",
+        "winners",
+        "echo",
+        "dead",
+        "restart",
+        "max_sweeps",
+        "accept",
+    ],
+    hardware_keys: &["word_bits", "lanes", "stream_bits", "prefix"],
+    memory_depends_on: "the codebooks' sizes, the dimension, \
+                        and `word_bits` and `lanes` under [hardware]",
+    logic_depends_on: "`winners`, and `word_bits` and `lanes` under [hardware]",
+    read,
+    starter,
+    starter_queries: "queries.npy",
+};
+
+const SOURCES: &str = "give `codebooks = [\"A.npy\", \"B.npy\"]`, or `dim` and `sizes = [16, 16]` \
+                       for random codebooks";
+
+struct Factorizer {
+    resonator: Resonator,
+    reader: VectorReader,
+    hardware: Hardware,
+    engine: OnceCell<Result<ResonatorEngine, kenyon_rtl::Error>>,
+}
+
+fn read(keys: Keys<'_>, hardware: Hardware) -> Result<Box<dyn Design>> {
+    if let Some(value) = keys.get("phase_bits")
+        && value.integer(1..=1_u8).is_err()
+    {
+        let error = value.must_be("1", "not available");
+        return Err(error.help("this release has binary vectors only, not phasors"));
+    }
+    let seed = keys.integer("seed", 0..=u64::MAX)?.unwrap_or(0);
+    let dim = keys.dim()?;
+    let mut reader = VectorReader::new(dim, keys.flag("packed")?);
+    let codebooks = match (keys.get("codebooks"), keys.get("sizes")) {
+        (Some(files), None) => stored_codebooks(files, &mut reader)?,
+        (None, Some(sizes)) => {
+            let dim = dim.ok_or_else(|| keys.missing("dim", SOURCES))?;
+            seeded_codebooks(dim, sizes, seed)?
+        }
+        (None, None) => return Err(keys.missing("codebooks", SOURCES)),
+        (Some(_), Some(sizes)) => {
+            let error = Error::input("a design has `codebooks` or `sizes`, not both");
+            return Err(sizes.blame(error.help(SOURCES), "the files have their own sizes"));
+        }
+    };
+    let settings = read_settings(keys, &codebooks, seed)?;
+    Ok(Box::new(Factorizer {
+        resonator: Resonator::new(codebooks, settings)?,
+        reader,
+        hardware,
+        engine: OnceCell::new(),
+    }))
+}
+
+fn stored_codebooks(files: Value<'_>, reader: &mut VectorReader) -> Result<Vec<ItemMemory>> {
+    let codebook = |file: Value<'_>| match file.vectors(reader)? {
+        codebook if codebook.len() <= MAX_CODEWORDS => Ok(codebook),
+        codebook => Err(file.must_be(
+            format!("files of up to {MAX_CODEWORDS} codewords"),
+            &format!("this has {}", codebook.len()),
+        )),
+    };
+    files.list(FACTORS)?.into_iter().map(codebook).collect()
+}
+
+fn seeded_codebooks(dim: Dim, list: Value<'_>, seed: u64) -> Result<Vec<ItemMemory>> {
+    let size = |size: Value<'_>| size.integer(1..=MAX_CODEWORDS);
+    let sizes = list.list(FACTORS)?.into_iter().map(size);
+    let sizes = sizes.collect::<Result<Vec<_>>>()?;
+    let most = MAX_COMPONENTS / dim.get();
+    if sizes.iter().sum::<usize>() > most {
+        let allowed = format!("at most {most} codewords in all, at a dimension of {dim}");
+        return Err(list.must_be(allowed, "too many"));
+    }
+    Ok(random_codebooks(dim, &sizes, seed)?)
+}
+
+fn read_settings(keys: Keys<'_>, codebooks: &[ItemMemory], seed: u64) -> Result<Settings> {
+    let derived = Settings::derive(codebooks)?;
+    let number = |key, range, derived| keys.integer(key, range).map(|n| n.unwrap_or(derived));
+    let winners = keys.integer("winners", 1..=Settings::MAX_WINNERS)?;
+    let dim = codebooks[0].dim().get() as u32;
+    Ok(Settings {
+        winners: winners.unwrap_or(derived.winners),
+        echo: number("echo", 0..=63, derived.echo)?,
+        dead: number("dead", 0..=63, derived.dead)?,
+        restart: number("restart", 1..=u32::MAX, derived.restart)?,
+        max_sweeps: number("max_sweeps", 1..=u32::MAX, derived.max_sweeps)?,
+        accept: Distance::new(number("accept", 0..=dim, derived.accept.get())?),
+        seed,
+    })
+}
+
+impl Factorizer {
+    fn resonator_engine(&self) -> Result<&ResonatorEngine, kenyon_rtl::Error> {
+        let make = || ResonatorEngine::new(self.resonator.clone(), &self.hardware);
+        self.engine.get_or_init(make).as_ref().map_err(Clone::clone)
+    }
+}
+
+impl Design for Factorizer {
+    fn describe(&self) -> String {
+        let codebooks = self.resonator.codebooks().iter();
+        let sizes: Vec<_> = codebooks.map(|book| book.len().to_string()).collect();
+        let (sizes, dim) = (sizes.join(" x "), self.resonator.dim());
+        format!("resonator: {sizes} codewords of {dim} bits")
+    }
+
+    fn columns(&self) -> Vec<String> {
+        let factors = (0..self.resonator.codebooks().len()).map(|f| format!("factor_{f}"));
+        let verdict = ["solved", "sweeps"].map(String::from);
+        verdict.into_iter().chain(factors).collect()
+    }
+
+    fn read_queries(&self, path: &Path, _: &InputOptions) -> Result<Box<dyn Queries + '_>> {
+        Ok(Box::new(Products {
+            design: self,
+            vectors: self.reader.clone().read(path)?,
+        }))
+    }
+
+    fn engine(&self) -> Result<&dyn Engine, kenyon_rtl::Error> {
+        Ok(self.resonator_engine()?)
+    }
+
+    fn unit(&self) -> &'static str {
+        "factorizations"
+    }
+}
+
+struct Products<'a> {
+    design: &'a Factorizer,
+    vectors: Vec<Hypervector>,
+}
+
+impl Queries for Products<'_> {
+    fn rows(&self) -> usize {
+        self.vectors.len()
+    }
+
+    fn answer(&self, rows: Range<usize>, answers: &mut Answers) -> Result<()> {
+        let found = (self.design.resonator).factorize_batch(&self.vectors[rows.clone()])?;
+        (rows.zip(found)).try_for_each(|(row, found)| write(row, found, answers))
+    }
+
+    fn requests(&self, rows: Range<usize>) -> Result<Vec<Request>> {
+        let engine = self.design.resonator_engine()?;
+        Ok(engine.requests(&self.vectors[rows])?)
+    }
+
+    fn decode(
+        &self,
+        rows: Range<usize>,
+        replies: &[Vec<u32>],
+        answers: &mut Answers,
+    ) -> Result<()> {
+        let engine = self.design.resonator_engine()?;
+        (rows.zip(replies))
+            .try_for_each(|(row, reply)| write(row, engine.factorization(reply)?, answers))
+    }
+}
+
+fn write(row: usize, found: Factorization, answers: &mut Answers) -> Result<()> {
+    let verdict = [Cell::Truth(found.solved), Cell::Number(found.sweeps.into())];
+    let factors = found.factors.into_iter().map(Cell::from);
+    answers.push(row, verdict.into_iter().chain(factors))
+}
+
+fn starter() -> Result<Files> {
+    let codebooks = random_codebooks(Dim::new(256)?, &[16, 8, 24], 1)?;
+    let mut generator = Generator::new(2);
+    let noisy = |n| product(&codebooks, &[n, 7 - n, 2 * n]).with_flips(12, &mut generator);
+    let queries: Vec<_> = (0..8).map(noisy).collect();
+
+    let settings = Settings::derive(&codebooks)?;
+    let design = format!(
+        include_str!("starters/resonator.toml"),
+        winners = settings.winners,
+        echo = settings.echo,
+        dead = settings.dead,
+        restart = settings.restart,
+        max_sweeps = settings.max_sweeps,
+        accept = settings.accept,
+        seed = settings.seed,
+    );
+    let mut files = Files::new();
+    files.add(FILE_NAME, design);
+    for (name, codebook) in ["shape.npy", "colour.npy", "place.npy"]
+        .iter()
+        .zip(&codebooks)
+    {
+        files.add(*name, npy::signs_to_bytes(codebook));
+    }
+    files.add(KIND.starter_queries, npy::signs_to_bytes(&queries));
+    Ok(files)
+}
