@@ -1,0 +1,303 @@
+//! The flow from an engine to a bitstream.
+
+use std::fmt;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use kenyon_rtl::builder::{Module, SourceFile};
+use sha2::{Digest, Sha256};
+
+use crate::fit::Fit;
+use crate::nextpnr::{self, Area, Nextpnr, Routed};
+use crate::{Board, Clock, Error, Family, Program, Report, Resource, Result, Shell, Tool, Tools};
+use crate::{process, top, yosys};
+
+const PREFIX: &str = "kenyon";
+
+/// Written last: a folder that has it holds a finished build.
+const REPORT: &str = "report.json";
+
+/// Seeds tried before timing counts as missed.
+const SEEDS: usize = 4;
+
+/// Another seed is worth its time only if the best so far reaches this share of the clock.
+const CLOSE: f64 = 0.88;
+
+/// What a build is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// Another process is making the same build.
+    Waiting,
+    /// yosys maps the Verilog to the chip's cells.
+    Synthesis,
+    /// nextpnr counts the cells.
+    Packing,
+    /// nextpnr places them.
+    Placing {
+        /// The placer's seed.
+        seed: u32,
+    },
+    /// nextpnr connects them.
+    Routing {
+        /// The placer's seed.
+        seed: u32,
+    },
+    /// The routed design becomes a bitstream.
+    Bitstream,
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Waiting => write!(f, "Waiting for the same build in another process"),
+            Self::Synthesis => write!(f, "Synthesising"),
+            Self::Packing => write!(f, "Packing"),
+            Self::Placing { seed } => write!(f, "Placing with seed {seed}"),
+            Self::Routing { seed } => write!(f, "Routing with seed {seed}"),
+            Self::Bitstream => write!(f, "Writing the bitstream"),
+        }
+    }
+}
+
+/// A finished build. Its files lie in the cache, so copy what is to be kept.
+#[derive(Clone, Debug)]
+pub struct Built {
+    /// The bitstream: `.bin` for iCE40, `.bit` for ECP5.
+    pub bitstream: PathBuf,
+    /// Its area and speed.
+    pub report: Report,
+    /// The folder with the sources, the scripts and the tools' logs.
+    pub folder: PathBuf,
+    /// Whether an earlier build had the same sources, options and tools, so that none was run.
+    pub reused: bool,
+}
+
+/// An engine in the shell of one board, ready for the tools.
+#[derive(Clone, Debug)]
+pub struct Build<'a> {
+    board: &'a Board,
+    clock: Clock,
+    shell: Shell,
+    first_seed: u32,
+}
+
+/// The programs of one family's flow, and their releases.
+struct Chain {
+    yosys: Program,
+    nextpnr: Program,
+    packer: Program,
+    versions: [String; 2],
+}
+
+impl Chain {
+    fn find(tools: &Tools, family: Family) -> Result<Self> {
+        let (yosys, nextpnr) = (tools.find(Tool::Yosys)?, tools.find(Tool::Nextpnr(family))?);
+        Ok(Self {
+            packer: tools.find(Tool::Packer(family))?,
+            versions: [yosys.version()?, nextpnr.version()?],
+            yosys,
+            nextpnr,
+        })
+    }
+}
+
+impl<'a> Build<'a> {
+    /// Wraps `engine` for `board`, to run at [`Clock::new`]`(board, clock_mhz)`.
+    ///
+    /// This needs no tools, and refuses at once a design that surely cannot fit.
+    pub fn new(engine: &Module, board: &'a Board, clock_mhz: Option<f64>) -> Result<Self> {
+        let clock = Clock::new(board, clock_mhz)?;
+        let shell = Shell::new(engine, board.device().family, clock)?;
+        let fit = Fit {
+            board,
+            memories_in_logic: &[],
+        };
+        fit.check_module(shell.module())?;
+        Ok(Self {
+            board,
+            clock,
+            shell,
+            first_seed: 1,
+        })
+    }
+
+    /// Starts the placer at this seed in place of 1. A near miss of timing tries the next few.
+    #[must_use]
+    pub fn seed(mut self, seed: u16) -> Self {
+        self.first_seed = seed.into();
+        self
+    }
+
+    /// Runs the tools, in a folder under `cache` that is named by a hash of all their inputs.
+    ///
+    /// A bitstream is written only when the design meets timing, and no other build is touched.
+    pub fn run(
+        &self,
+        tools: &Tools,
+        cache: &Path,
+        mut progress: impl FnMut(Step),
+    ) -> Result<Built> {
+        let family = self.board.device().family;
+        let chain = Chain::find(tools, family)?;
+        let inputs = self.inputs();
+        let folder = cache.join("builds").join(self.folder_name(&inputs, &chain));
+        let _turn = process::take_turn(&folder, || progress(Step::Waiting))?;
+
+        let (bitstream, report_path) = (folder.join(family.bitstream_name()), folder.join(REPORT));
+        let earlier = process::read_json(&report_path)
+            .ok()
+            .filter(|_| bitstream.exists());
+        let reused = earlier.is_some();
+        let report = match earlier {
+            Some(report) => report,
+            None => {
+                for SourceFile { name, text } in &inputs {
+                    let path = folder.join(name);
+                    fs::write(&path, text).map_err(Error::at(&path))?;
+                }
+                let report = self.make(&chain, &folder, &mut progress);
+                // These run to tens of megabytes, and a failed build has only some of them.
+                for name in [
+                    yosys::MEMORIES,
+                    yosys::NETLIST,
+                    nextpnr::REPORT,
+                    nextpnr::ROUTED,
+                ] {
+                    let _ = fs::remove_file(folder.join(name));
+                }
+                let report = report?;
+                let saved = serde_json::to_vec_pretty(&report).map_err(Into::into);
+                let saved = saved.and_then(|json| fs::write(&report_path, json));
+                saved.map_err(Error::at(&report_path))?;
+                report
+            }
+        };
+        Ok(Built {
+            bitstream,
+            report,
+            folder,
+            reused,
+        })
+    }
+
+    /// Every file that the tools read.
+    fn inputs(&self) -> Vec<SourceFile> {
+        let file = |name, text| SourceFile { name, text };
+        let (shell, board) = (self.shell.module(), self.board);
+        let top = top::verilog(&shell.verilog_name(PREFIX), board, self.clock);
+        let mut files = shell.files(PREFIX);
+        files.push(file(format!("{}.v", top::NAME), top));
+        let verilog = files.iter().filter(|file| file.is_verilog());
+        let verilog: Vec<_> = verilog.map(|file| file.name.as_str()).collect();
+        files.push(file(yosys::SCRIPT.into(), yosys::script(board, &verilog)));
+        files.push(file(nextpnr::pin_file(board), board.pins.clone()));
+        files
+    }
+
+    fn folder_name(&self, inputs: &[SourceFile], chain: &Chain) -> String {
+        let tools = (&chain.yosys.path, &chain.nextpnr.path, &chain.versions);
+        let options = (nextpnr::arguments(self.board, self.clock), self.first_seed);
+        let everything = (env!("CARGO_PKG_VERSION"), inputs, tools, options);
+        let digest = Sha256::digest(format!("{everything:?}"));
+        format!("{}-{}", self.board.name(), hex::encode(&digest[..10]))
+    }
+
+    fn make(
+        &self,
+        chain: &Chain,
+        folder: &Path,
+        progress: &mut impl FnMut(Step),
+    ) -> Result<Report> {
+        let (board, device) = (self.board, self.board.device());
+        progress(Step::Synthesis);
+        let memories_in_logic = yosys::run(&chain.yosys, folder, board)?;
+
+        progress(Step::Packing);
+        let nextpnr = Nextpnr {
+            program: &chain.nextpnr,
+            folder,
+            board,
+            clock: self.clock,
+        };
+        let fit = Fit {
+            board,
+            memories_in_logic: &memories_in_logic,
+        };
+        let area = nextpnr.pack()?;
+        for (resource, usage) in area.resources() {
+            fit.check(resource, usage.used, usage.available)?;
+        }
+        let routed = self.route(&nextpnr, progress).map_err(|error| {
+            if nextpnr::found_no_room(&error) {
+                too_full(&fit, &area)
+            } else {
+                error
+            }
+        })?;
+
+        progress(Step::Bitstream);
+        let mut pack = chain.packer.command(folder);
+        pack.args((device.family == Family::Ecp5).then_some("--compress"));
+        pack.args([nextpnr::ROUTED, "unfinished"]);
+        process::run(chain.packer.tool.name(), pack, &folder.join("packer.log"))?;
+        let bitstream = folder.join(device.family.bitstream_name());
+        fs::rename(folder.join("unfinished"), &bitstream).map_err(Error::at(&bitstream))?;
+
+        let [yosys, nextpnr] = chain.versions.clone();
+        Ok(Report {
+            board: board.name().into(),
+            device: device.name.into(),
+            fmax_mhz: routed.fmax_mhz,
+            clock_mhz: self.clock.mhz(),
+            cells: routed.area.used(Resource::Cells).unwrap_or(0),
+            device_cells: device.cells,
+            flip_flops: routed.area.used(Resource::FlipFlops),
+            block_rams: routed.area.used(Resource::BlockRams).unwrap_or(0),
+            device_block_rams: device.block_rams,
+            memories_in_logic,
+            seed: routed.seed,
+            critical_path: routed.critical_path,
+            yosys,
+            nextpnr,
+        })
+    }
+
+    /// Routes until a seed meets the clock, or none is likely to.
+    fn route(&self, nextpnr: &Nextpnr, progress: &mut impl FnMut(Step)) -> Result<Routed> {
+        let clock_mhz = self.clock.mhz();
+        let mut best = nextpnr.route(self.first_seed, progress)?;
+        for seed in (self.first_seed..).take(SEEDS).skip(1) {
+            if !(clock_mhz * CLOSE..clock_mhz).contains(&best.fmax_mhz) {
+                break;
+            }
+            let routed = nextpnr.route(seed, progress)?;
+            if routed.fmax_mhz > best.fmax_mhz {
+                best = routed;
+            }
+        }
+        if best.fmax_mhz < clock_mhz {
+            return Err(Error::MissesTiming {
+                fmax_mhz: best.fmax_mhz,
+                clock_mhz,
+                critical_path: best.critical_path,
+                log: best.log,
+            });
+        }
+        Ok(best)
+    }
+}
+
+/// Blames the fuller of logic cells and flip-flops for a placement that found no room.
+fn too_full(fit: &Fit, area: &Area) -> Error {
+    let (cells, flip_flops) = (area.used(Resource::Cells), area.used(Resource::FlipFlops));
+    let resource = if flip_flops > cells {
+        Resource::FlipFlops
+    } else {
+        Resource::Cells
+    };
+    fit.refuse(
+        resource,
+        cells.max(flip_flops).unwrap_or(0),
+        fit.board.device().cells,
+    )
+}

@@ -1,0 +1,36 @@
+//! The queue that holds requests while the engine is busy, as a UART cannot be stalled.
+
+use kenyon_rtl::builder::{Builder, Module, index_bits};
+
+use super::slip::Symbol;
+
+/// `room` falls this many words before the memory is full, because it is three clocks late.
+pub(super) const SLACK: usize = 2;
+
+/// `depth` is a power of two.
+pub(super) fn module(depth: usize) -> Module {
+    let m = Builder::new(
+        "symbol_buffer",
+        "A queue in one block RAM, slow but with no logic on the RAM's output. `oldest` is steady\n\
+         while `offered` is high, and `pop` removes it.",
+    );
+    let (push, pop) = (m.input("push", 1), m.input("pop", 1));
+    let [head, tail] = ["head", "tail"].map(|name| m.reset_register(name, index_bits(depth), 0));
+    head.set_if(push, head + 1);
+    tail.set_if(pop, tail + 1);
+
+    let symbols = m.memory("symbols", Symbol::WIDTH, depth);
+    symbols.write(push, head, m.input("symbol", Symbol::WIDTH));
+    m.output("oldest", symbols.read("fetched", tail).registered("oldest"));
+
+    let level = (head - tail).echoed("level", 1);
+    let popped = pop.echoed("popped", 1);
+    let settling = pop | popped | popped.echoed("fetching", 1);
+    let offered = level.any().echoed("filled", 1) & !settling;
+    m.output("offered", offered.echoed("offered", 1));
+    m.output(
+        "room",
+        (!level.above(index_bits(SLACK))).any().registered("room"),
+    );
+    m.finish()
+}

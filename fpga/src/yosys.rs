@@ -1,0 +1,100 @@
+//! Synthesis: from Verilog to a netlist of the family's cells.
+
+use std::path::Path;
+
+use crate::fit::Fit;
+use crate::netlist::{Netlist, short_name};
+use crate::{Board, Family, MemoryInLogic, Program, Resource, Result, process, top};
+
+pub(crate) const SCRIPT: &str = "synthesis.ys";
+pub(crate) const NETLIST: &str = "netlist.json";
+pub(crate) const MEMORIES: &str = "memories.json";
+
+/// What the script prints once [`MEMORIES`] is written.
+const MEMORIES_MAPPED: &str = "Memories are mapped.";
+
+/// Below this, flip-flops are a fair choice for a memory.
+const LARGE_MEMORY_BITS: u64 = 512;
+
+/// The script that synthesises these Verilog files.
+///
+/// It pauses after mapping memories, which takes seconds, so that too few block RAMs are known
+/// before the logic is mapped, which takes minutes. It leaves out `autoname`, which is slow.
+pub(crate) fn script(board: &Board, sources: &[&str]) -> String {
+    let device = board.device();
+    let options = match (device.family, &device.nextpnr_flag[2..4]) {
+        (Family::Ice40, "up") => "synth_ice40 -device u".into(),
+        (Family::Ice40, series) => format!("synth_ice40 -device {series}"),
+        // Wide look-up tables nearly double the area of XOR-heavy logic.
+        (Family::Ecp5, _) => "synth_ecp5 -nowidelut".into(),
+    };
+    let synth = format!("{options} -top {}", top::NAME);
+    let (sources, block_ram) = (sources.join(" "), block_ram_cell(device.family));
+    format!(
+        "\
+read_verilog {sources}
+{synth} -run :map_ffram
+json -o {MEMORIES} t:$mem_v2 t:{block_ram}*
+log -stderr {MEMORIES_MAPPED}
+{synth} -run map_ffram:check
+stat
+check -assert
+blackbox =A:whitebox
+write_json {NETLIST}
+"
+    )
+}
+
+/// Runs the script in `folder`, and gives the memories that should have been block RAM.
+pub(crate) fn run(yosys: &Program, folder: &Path, board: &Board) -> Result<Vec<MemoryInLogic>> {
+    let mut command = yosys.command(folder);
+    // YoWASP's standard output ends when ABC starts, so the whole log needs a file of its own.
+    command.args(["-q", "-l", "yosys-full.log", "-s", SCRIPT]);
+    let mut in_logic = Vec::new();
+    process::watch(
+        yosys.tool.name(),
+        command,
+        &folder.join("yosys.log"),
+        |line| {
+            if line.trim() == MEMORIES_MAPPED {
+                in_logic = check_memories(&Netlist::read(&folder.join(MEMORIES))?, board)?;
+            }
+            Ok(())
+        },
+    )?;
+    Ok(in_logic)
+}
+
+fn check_memories(netlist: &Netlist, board: &Board) -> Result<Vec<MemoryInLogic>> {
+    let device = board.device();
+    let cells = || netlist.cells.iter();
+    let in_logic: Vec<_> = cells()
+        .filter(|(_, cell)| cell.number("WR_PORTS") > 0)
+        .map(|(name, cell)| MemoryInLogic {
+            name: short_name(name),
+            bits: cell.number("SIZE") * cell.number("WIDTH"),
+        })
+        .filter(|memory| memory.bits >= LARGE_MEMORY_BITS)
+        .collect();
+    let block_rams =
+        cells().filter(|(_, cell)| cell.kind.starts_with(block_ram_cell(device.family)));
+    let fit = Fit {
+        board,
+        memories_in_logic: &in_logic,
+    };
+    fit.check(
+        Resource::BlockRams,
+        block_rams.count() as u64,
+        device.block_rams,
+    )?;
+    let flip_flops = in_logic.iter().map(|memory| memory.bits).sum();
+    fit.check(Resource::FlipFlops, flip_flops, device.cells)?;
+    Ok(in_logic)
+}
+
+fn block_ram_cell(family: Family) -> &'static str {
+    match family {
+        Family::Ice40 => "SB_RAM40_4K",
+        Family::Ecp5 => "DP16KD",
+    }
+}
