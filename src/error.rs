@@ -142,6 +142,19 @@ impl Display for Error {
     }
 }
 
+impl From<kenyon_fpga::Error> for Error {
+    fn from(error: kenyon_fpga::Error) -> Self {
+        let cause = match error.is_failed_check() {
+            true => Cause::Check,
+            false => Cause::Input,
+        };
+        Self {
+            help: error.help(),
+            ..Self::new(cause, error)
+        }
+    }
+}
+
 impl std::error::Error for Error {}
 
 impl From<kenyon_golden::Error> for Error {

@@ -1,7 +1,9 @@
 //! The command line. Each command is a file with its `Args`, which have a `run`.
 
+mod doctor;
 pub mod generate;
 mod new;
+mod setup;
 
 use std::fmt;
 use std::process::ExitCode;
@@ -27,6 +29,8 @@ const EXIT_STATUS: &str = "Exit status: 0 done; 1 a check failed; 2 bad input or
 
 #[derive(Subcommand)]
 enum Command {
+    Setup(setup::Args),
+    Doctor(doctor::Args),
     New(new::Args),
     Generate(generate::Args),
 }
@@ -34,6 +38,8 @@ enum Command {
 impl Command {
     fn run(self, console: Console) -> Result<()> {
         match self {
+            Self::Setup(args) => args.run(console),
+            Self::Doctor(args) => args.run(console),
             Self::New(args) => args.run(console),
             Self::Generate(args) => args.run(console),
         }

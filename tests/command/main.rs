@@ -2,4 +2,5 @@
 
 mod outputs;
 mod sandbox;
+mod tools;
 mod usage;
