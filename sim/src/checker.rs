@@ -11,8 +11,8 @@ use crate::{Compiled, Error, Mismatch, StreamDriver};
 const INTERRUPTIONS: usize = 12;
 /// An interruption comes within this many cycles, however long the request is.
 const LATEST_INTERRUPTION: u64 = 20_000;
-/// Requests sent around an interruption.
-const BURST: usize = 3;
+/// Loading requests sent between two interruptions, with a query before and after them.
+const BURST_LOAD: usize = 3;
 const MISMATCHES_KEPT: usize = 10;
 
 /// What to run.
@@ -100,18 +100,17 @@ pub fn cosim(
     lockstep.run(&corners, None);
 
     // Each burst checks the recovery from the reset before it, and is cut short by the next.
-    let burst: Vec<_> = load
-        .iter()
-        .take(BURST)
-        .chain([quickest; BURST])
-        .cloned()
-        .collect();
+    let burst = [quickest]
+        .into_iter()
+        .chain(load.iter().take(BURST_LOAD))
+        .chain([quickest]);
+    let burst: Vec<_> = burst.cloned().collect();
     let span = (duration * burst.len() as u64).min(LATEST_INTERRUPTION) as usize;
     for round in 0..INTERRUPTIONS {
         let cycles = 1 + generator.below(span >> (round % 4));
         lockstep.run(&burst, Some(cycles as u64));
     }
-    lockstep.run(&burst[..=burst.len() - BURST], None);
+    lockstep.run(&burst, None);
     Ok(lockstep.report)
 }
 

@@ -25,10 +25,10 @@ pub fn popcount(width: usize) -> Module {
         for (place, column) in columns.iter_mut().enumerate() {
             let adders = column.width() / 3;
             let [a, b, c] = [0, 1, 2].map(|third| column.field(third, adders));
-            let bits = m.join([column.above(3 * adders), a ^ b ^ c, carries]);
-            carries = (a & b) | (a & c) | (b & c);
-
             let name = format!("level{level}_weight{}", 1 << place);
+            let sums = (a ^ b ^ c).named(&format!("{name}_sums"));
+            let bits = m.join([column.above(3 * adders), sums, carries]);
+            carries = ((a & b) | (a & c) | (b & c)).named(&format!("{name}_carries"));
             *column = if level % 2 == 0 {
                 bits.registered(&name)
             } else {

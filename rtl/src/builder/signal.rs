@@ -101,21 +101,20 @@ impl<'m> Signal<'m> {
         self.held(name, self.builder.ones(1))
     }
 
-    /// The value `cycles` ago, through registers named `name_1`, `name_2` and so on.
+    /// The value `cycles` ago, named `name_3` if that is three.
     pub fn delayed(self, name: &str, cycles: usize) -> Self {
-        (1..=cycles).fold(self, |value, age| {
-            value.registered(&format!("{name}_{age}"))
+        if self.as_constant().is_some() {
+            return self;
+        }
+        self.shifted_through(name, cycles, |name, width| {
+            self.builder.register(name, width)
         })
     }
 
     /// Like [`delayed`](Self::delayed), but reset empties the line: for pulses and valid bits.
     pub fn echoed(self, name: &str, cycles: usize) -> Self {
-        (1..=cycles).fold(self, |value, age| {
-            let register = self
-                .builder
-                .reset_register(&format!("{name}_{age}"), self.width(), 0);
-            register.set(value);
-            register
+        self.shifted_through(name, cycles, |name, width| {
+            self.builder.reset_register(name, width, 0)
         })
     }
 
@@ -185,6 +184,29 @@ impl<'m> Signal<'m> {
             Some(bit) => self.builder.literal(Bits::repeat(bit[0], width)),
             None if width == 1 => self,
             None => self.builder.node(width, Op::Spread(self.id)),
+        }
+    }
+
+    fn shifted_through(
+        self,
+        name: &str,
+        cycles: usize,
+        register: impl Fn(&str, usize) -> Self,
+    ) -> Self {
+        if cycles == 0 {
+            return self;
+        }
+        let (width, oldest) = (self.width(), format!("{name}_{cycles}"));
+        let history = format!("{name}_history");
+        let line = register(if cycles == 1 { &oldest } else { &history }, cycles * width);
+        line.set(
+            self.builder
+                .join([self, line.resized((cycles - 1) * width)]),
+        );
+        if cycles == 1 {
+            line
+        } else {
+            line.field(cycles - 1, width).named(&oldest)
         }
     }
 

@@ -39,7 +39,7 @@ fn about(engine: &SearchEngine) -> String {
     format!(
         "Hamming search: {which}{} of up to {} items of {} bits, {} of them preloaded.\n\n\
          Requests arrive on s_axis and replies leave on m_axis. A pass over a full memory takes\n\
-         {} cycles and serves up to {} queries; its reply starts {} cycles later. The next\n\
+         {} cycles and serves a batch of up to {}; its reply starts {} cycles later. The next\n\
          request arrives, and the last reply leaves, while a pass runs.\n\
          A match is a word with the item in its low {} bits and the distance above.\n\
          Design hash: {:016x}",

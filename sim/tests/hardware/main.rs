@@ -1,5 +1,8 @@
 //! The generated hardware, in real Verilator.
 
+mod broken;
+mod builder;
+mod icarus;
 mod resonator;
 mod search;
 
