@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
 
 use serde::Serialize;
 
@@ -42,12 +43,16 @@ pub fn status(line: impl Display) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
-/// Prints why a command stopped.
-pub fn complain(error: &Error) {
+/// Prints why a command stopped early, if it did, and gives its exit status.
+pub fn conclude(outcome: Result<()>) -> ExitCode {
+    let Err(error) = outcome else {
+        return ExitCode::SUCCESS;
+    };
     if error.cause() != Cause::ClosedPipe {
         let colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
         status(error.render(colour).trim());
     }
+    ExitCode::from(error.cause().exit_status())
 }
 
 /// A count with separators and its noun: `1 item`, `1,024 items`.

@@ -8,5 +8,7 @@ pub mod error;
 pub mod npy;
 pub mod output;
 pub mod progress;
+mod simulation;
+pub mod throughput;
 
 pub use error::{Error, Result};

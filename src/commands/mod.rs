@@ -1,8 +1,12 @@
 //! The command line. Each command is a file with its `Args`, which have a `run`.
 
+pub mod build;
+pub mod cosim;
 mod doctor;
 pub mod generate;
 mod new;
+pub mod query;
+mod run;
 mod setup;
 
 use std::fmt;
@@ -32,7 +36,11 @@ enum Command {
     Setup(setup::Args),
     Doctor(doctor::Args),
     New(new::Args),
+    Query(query::Args),
     Generate(generate::Args),
+    Cosim(cosim::Args),
+    Build(build::Args),
+    Run(run::Args),
 }
 
 impl Command {
@@ -41,7 +49,11 @@ impl Command {
             Self::Setup(args) => args.run(console),
             Self::Doctor(args) => args.run(console),
             Self::New(args) => args.run(console),
+            Self::Query(args) => args.run(console),
             Self::Generate(args) => args.run(console),
+            Self::Cosim(args) => args.run(console),
+            Self::Build(args) => args.run(console),
+            Self::Run(args) => args.run(console),
         }
     }
 }
@@ -50,13 +62,7 @@ impl Command {
 pub fn main() -> ExitCode {
     output::finish_writes_before_interrupts();
     let CommandLine { command, console } = CommandLine::parse();
-    match command.run(console) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            console::complain(&error);
-            ExitCode::from(error.cause().exit_status())
-        }
-    }
+    console::conclude(command.run(console))
 }
 
 /// A report about a design, headed by what the design is.

@@ -1,0 +1,167 @@
+//! `kenyon cosim`: the hardware beside the golden model, transaction by transaction.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use indicatif::HumanCount;
+use serde::Serialize;
+use tempfile::TempDir;
+
+use super::Summary;
+use crate::console::{Console, counted};
+use crate::design::{InputOptions, StoredDesign};
+use crate::output::OutputFile;
+use crate::progress::Progress;
+use crate::{Error, Result, simulation};
+
+/// Simulate the Verilog, and compare every transaction with the golden model
+#[derive(clap::Args)]
+pub struct Args {
+    /// The design file, or its folder
+    design: PathBuf,
+    /// What is compared with the golden model
+    #[arg(long, default_value = "rtl", value_parser = ["rtl"])]
+    on: String,
+    /// Seed of the stimulus, the stalls and the registers' first values
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    options: Options,
+}
+
+/// What a co-simulation runs.
+#[derive(Debug, Default, clap::Args)]
+#[group(id = "cosim")]
+pub struct Options {
+    /// Your own queries, in place of seeded ones
+    #[arg(long, value_name = "FILE")]
+    pub input: Option<PathBuf>,
+    /// How to read them.
+    #[command(flatten)]
+    pub input_options: InputOptions,
+    /// Run the streams at full speed, and check the cycle model too
+    #[arg(long)]
+    pub no_stalls: bool,
+    /// Write a waveform: FST if the name ends in .fst, which is far smaller, else VCD
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+}
+
+impl Args {
+    pub(super) fn run(self, console: Console) -> Result<()> {
+        let stored = StoredDesign::open(&self.design)?;
+        let report = cosim(&stored, self.seed, &self.options)?;
+        console.report(&Summary::new(&stored, &report))?;
+        report.verdict()
+    }
+}
+
+/// How a co-simulation went.
+#[derive(Debug, Serialize)]
+pub struct Report {
+    /// Replies compared: to loading, queries, corner cases and malformed requests.
+    pub transactions: usize,
+    /// How many of them differed.
+    pub mismatches: usize,
+    /// The first few, each with its transaction, field, both values and seed.
+    pub first_mismatches: Vec<String>,
+    /// The requests that `cycles` covers.
+    pub query_requests: usize,
+    /// Simulated cycles of the queries, after any loading.
+    pub cycles: u64,
+    /// What the cycle model gives for them without stalls.
+    pub model_cycles: u64,
+    /// Whether the streams idled and stalled at random.
+    pub stalls: bool,
+    /// The seed that repeats the run.
+    pub stimulus_seed: u64,
+    /// The waveform's path.
+    pub trace: Option<String>,
+}
+
+/// Co-simulates `stored`. Mismatches are in the report: see [`Report::verdict`].
+pub fn cosim(stored: &StoredDesign, seed: u64, options: &Options) -> Result<Report> {
+    let engine = stored.engine()?;
+    let plan = plan(stored, seed, options)?;
+    let trace = options.trace.as_deref();
+    let output = (trace.map(|path| OutputFile::claim(path, "cosim"))).transpose()?;
+    let scratch = TempDir::with_prefix("kenyon-trace-").map_err(Error::input)?;
+    let waveform = trace.and_then(|path| Some(scratch.path().join(path.file_name()?)));
+
+    let compiled = simulation::compile(engine, waveform.as_deref())?;
+    let progress = Progress::counting("Co-simulating", 1);
+    let mut show = |done, planned| progress.set(done, planned);
+    let found = kenyon_sim::cosim(engine, &compiled, &plan, &mut show)?;
+    if let (Some(output), Some(waveform)) = (output, waveform) {
+        output.copy_from(&waveform)?;
+    }
+    Ok(Report {
+        transactions: found.transactions,
+        mismatches: found.mismatches,
+        first_mismatches: (found.first_mismatches.iter().map(ToString::to_string)).collect(),
+        query_requests: found.queries,
+        cycles: found.cycles,
+        model_cycles: found.model_cycles,
+        stalls: plan.stalls,
+        stimulus_seed: seed,
+        trace: trace.map(|path| path.display().to_string()),
+    })
+}
+
+fn plan(stored: &StoredDesign, seed: u64, options: &Options) -> Result<kenyon_sim::Options> {
+    let mut plan = kenyon_sim::Options {
+        seed,
+        stalls: !options.no_stalls,
+        ..Default::default()
+    };
+    let has_items = options.input_options.items.is_some();
+    match &options.input {
+        Some(input) => {
+            let queries = stored.read_queries(input, &options.input_options)?;
+            plan.queries = Some(queries.requests(0..queries.rows())?);
+            plan.load = has_items.then(|| queries.load()).transpose()?;
+        }
+        None if has_items => return Err(Error::input("`--items` needs queries from `--input`")),
+        None => {}
+    }
+    Ok(plan)
+}
+
+impl Report {
+    /// An error if there was a mismatch.
+    pub fn verdict(&self) -> Result<()> {
+        let Some(first) = self.first_mismatches.first() else {
+            return Ok(());
+        };
+        let seed = self.stimulus_seed;
+        Err(Error::check(format!(
+            "the hardware differs from the golden model: {first}"
+        ))
+        .help(format!(
+            "`kenyon cosim` with `--seed {seed} --trace waves.fst` records it"
+        )))
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let transactions = counted(self.transactions, "transaction", "transactions");
+        let mismatches = counted(self.mismatches, "mismatch", "mismatches");
+        let seed = self.stimulus_seed;
+        writeln!(
+            f,
+            "Compared      {transactions}, {mismatches} (seed {seed})"
+        )?;
+        for mismatch in &self.first_mismatches {
+            writeln!(f, "Mismatch      {mismatch}")?;
+        }
+        let requests = counted(self.query_requests, "query request", "query requests");
+        let (cycles, model) = (HumanCount(self.cycles), HumanCount(self.model_cycles));
+        let beside = match self.stalls {
+            true => "with random stalls; without them the cycle model gives",
+            false => "without stalls; the cycle model gives",
+        };
+        writeln!(f, "Cycles        {cycles} for {requests} {beside} {model}")?;
+        (self.trace.iter()).try_for_each(|trace| writeln!(f, "Waveform      {trace}"))
+    }
+}

@@ -1,0 +1,125 @@
+//! `kenyon query`: a design's answers, from the golden model or from its hardware.
+
+use std::io::{self, IsTerminal, Write};
+use std::ops::Range;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use kenyon_rtl::{Backend, Engine, Request};
+use kenyon_sim::StreamDriver;
+
+use crate::answers::Answers;
+use crate::console::Console;
+use crate::design::{Filling, InputOptions, Queries, StoredDesign};
+use crate::progress::Progress;
+use crate::{Error, Result, simulation};
+
+/// Batches grow until one takes this long: few enough to be cheap, small enough to stay in memory.
+const BATCH_TIME: Duration = Duration::from_millis(100);
+
+/// Answer each row of a file, as CSV on standard output
+#[derive(clap::Args)]
+pub struct Args {
+    /// The design file, or its folder
+    design: PathBuf,
+    /// The queries: a .npy file of vectors, or a classifier's table or text
+    input: PathBuf,
+    /// What computes the answers, which are the same on each
+    #[arg(long, value_enum, default_value_t = On::Golden)]
+    on: On,
+    #[command(flatten)]
+    options: InputOptions,
+}
+
+/// What computes the answers.
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum On {
+    /// The golden model, in software
+    Golden,
+    /// The generated Verilog, in Verilator
+    Rtl,
+}
+
+impl Args {
+    pub(super) fn run(self, console: Console) -> Result<()> {
+        let stored = StoredDesign::open(&self.design)?;
+        if stored.design().filling() == Filling::Needed && self.options.items.is_none() {
+            let design = stored.path().display();
+            return Err(Error::input(format!("{design} stores no items to search"))
+                .help("add `--items FILE.npy`, or name them in the design with `items`"));
+        }
+        let queries = stored.read_queries(&self.input, &self.options)?;
+        query(&stored, &*queries, self.on, console, &mut io::stdout())
+    }
+}
+
+/// Writes the answers of `stored` to `queries` as they come: as CSV, or as `console` asks.
+pub fn query(
+    stored: &StoredDesign,
+    queries: &dyn Queries,
+    on: On,
+    console: Console,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let mut hardware = match on {
+        On::Golden => None,
+        On::Rtl => Some(Running::in_verilator(stored.engine()?, queries)?),
+    };
+    let columns = stored.design().columns();
+    let mut answers = match console.json {
+        true => Answers::json(out, columns),
+        false => Answers::csv(out, columns)?,
+    };
+    in_batches(queries.rows(), |rows| {
+        match &mut hardware {
+            None => queries.answer(rows, &mut answers)?,
+            Some(hardware) => {
+                let replies = hardware.ask(&queries.requests(rows.clone())?)?;
+                queries.decode(rows, &replies, &mut answers)?;
+            }
+        }
+        answers.flush()
+    })?;
+    answers.finish()
+}
+
+/// An engine on a back end, loaded and ready for queries.
+struct Running<'a> {
+    engine: &'a dyn Engine,
+    backend: Box<dyn Backend>,
+}
+
+impl<'a> Running<'a> {
+    fn in_verilator(engine: &'a dyn Engine, queries: &dyn Queries) -> Result<Self> {
+        let compiled = simulation::compile(engine, None)?;
+        let backend = Box::new(StreamDriver::new(engine, &compiled, 1)?);
+        let mut running = Self { engine, backend };
+        let _progress = Progress::waiting("Writing the items");
+        running.ask(&queries.load()?)?;
+        Ok(running)
+    }
+
+    fn ask(&mut self, requests: &[Request]) -> Result<Vec<Vec<u32>>> {
+        let protocol = self.engine.protocol();
+        kenyon_rtl::ask(&mut *self.backend, protocol, requests, &mut || ()).map_err(|fault| {
+            Error::check(format!("the hardware failed: {fault}"))
+                .help("`kenyon cosim` compares it with the golden model, step by step")
+        })
+    }
+}
+
+fn in_batches(rows: usize, mut answer: impl FnMut(Range<usize>) -> Result<()>) -> Result<()> {
+    // On a terminal the answers themselves show progress, and a bar would cut into them.
+    let progress = (!io::stdout().is_terminal()).then(|| Progress::counting("Answering", rows));
+    let (mut done, mut size) = (0, 4 * rayon::current_num_threads());
+    while done < rows {
+        let (batch, started) = (done..rows.min(done + size), Instant::now());
+        answer(batch.clone())?;
+        progress.iter().for_each(|bar| bar.advance(batch.len()));
+        done = batch.end;
+        if started.elapsed() < BATCH_TIME {
+            size *= 2;
+        }
+    }
+    Ok(())
+}
