@@ -1,6 +1,6 @@
 //! Bundling: the sum of hypervectors, and its sign.
 
-use crate::{Dim, Hypervector};
+use crate::{Dim, Hypervector, Kernel};
 
 /// One counter for each component, holding the sum of the +1 and -1 added so far.
 ///
@@ -56,9 +56,25 @@ impl Bundler {
     pub fn add_weighted(&mut self, vector: &Hypervector, weight: i32) {
         assert_eq!(self.dim, vector.dim(), "the vectors' dimensions differ");
         let negated = weight.saturating_neg();
-        for (counter, bit) in self.counters.iter_mut().zip(vector.bits()) {
-            *counter = counter.saturating_add(if bit { negated } else { weight });
-        }
+        let halves = vector
+            .words()
+            .iter()
+            .flat_map(|&word| [word as u32, (word >> 32) as u32]);
+        Kernel::best().run(
+            #[inline(always)]
+            || {
+                for (counters, bits) in self.counters.chunks_mut(32).zip(halves) {
+                    for (bit, counter) in counters.iter_mut().enumerate() {
+                        let amount = if bits >> bit & 1 == 1 {
+                            negated
+                        } else {
+                            weight
+                        };
+                        *counter = counter.saturating_add(amount);
+                    }
+                }
+            },
+        );
     }
 
     /// The sign of each counter. Where a counter is zero, the bit is that of `ties`, which should be
@@ -68,8 +84,13 @@ impl Bundler {
     /// If the dimension of `ties` is not the bundler's.
     pub fn majority(&self, ties: &Hypervector) -> Hypervector {
         assert_eq!(self.dim, ties.dim(), "the vectors' dimensions differ");
-        Hypervector::from_fn(self.dim, |index| {
-            self.counters[index] < i32::from(ties.bit(index))
+        Hypervector::from_word_fn(self.dim, |word| {
+            let (mut negative, mut zero) = (0, 0);
+            for (bit, &counter) in self.counters[word * 64..].iter().take(64).enumerate() {
+                negative |= u64::from(counter < 0) << bit;
+                zero |= u64::from(counter == 0) << bit;
+            }
+            negative | (zero & ties.words()[word])
         })
     }
 }

@@ -28,6 +28,14 @@ pub enum Error {
         /// The dimension of the newcomer.
         found: Dim,
     },
+    /// A number that stands for a dot product is negative, too large or NaN.
+    #[error("{what} must be a number from 0 to the dimension, {dim}")]
+    NotAScore {
+        /// What the number means.
+        what: &'static str,
+        /// The greatest dot product.
+        dim: Dim,
+    },
     /// An index is past the last item.
     #[error("there is no item {index} among {len} items")]
     NoSuchItem {

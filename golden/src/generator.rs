@@ -49,6 +49,13 @@ impl Generator {
         (self.next_u64() >> 11) as f64 / (1u64 << 53) as f64
     }
 
+    /// A standard normal number, by Box and Muller's method from two outputs.
+    pub fn normal(&mut self) -> f64 {
+        // `libm` rounds alike on every machine, which the standard library does not promise.
+        let radius = libm::sqrt(-2.0 * libm::log(1.0 - self.uniform()));
+        radius * libm::cos(std::f64::consts::TAU * self.uniform())
+    }
+
     /// Puts `items` in a random order, by Fisher and Yates's method from the last item down.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::ops::{BitXorAssign, Not};
 
-use crate::{Dim, Distance, Error, Generator};
+use crate::kernel::hamming;
+use crate::{Dim, Distance, Error, Generator, Kernel};
 
 /// A vector of +1 and -1, packed: component `i` is bit `i % 64` of word `i / 64`, and bit 1 is -1.
 ///
@@ -140,16 +141,26 @@ impl Hypervector {
     /// The Hamming distance: `popcount(self ^ other)`.
     pub fn distance(&self, other: &Self) -> Distance {
         self.assert_same_dim(other);
-        let pairs = self.words.iter().zip(&other.words);
-        Distance::new(pairs.map(|(a, b)| (a ^ b).count_ones()).sum())
+        Distance::new(Kernel::best().run(
+            #[inline(always)]
+            || hamming(&self.words, &other.words),
+        ))
     }
 
     /// The Hamming distance over the bits that are 1 in `mask`: `popcount((self ^ other) & mask)`.
     pub fn masked_distance(&self, other: &Self, mask: &Self) -> Distance {
         self.assert_same_dim(other);
         self.assert_same_dim(mask);
-        let pairs = self.words.iter().zip(&other.words).zip(&mask.words);
-        Distance::new(pairs.map(|((a, b), m)| ((a ^ b) & m).count_ones()).sum())
+        Distance::new(Kernel::best().run(
+            #[inline(always)]
+            || {
+                let mut distance = 0;
+                for ((a, b), mask) in self.words.iter().zip(&other.words).zip(&mask.words) {
+                    distance += u64::from(((a ^ b) & mask).count_ones());
+                }
+                distance as u32
+            },
+        ))
     }
 
     #[track_caller]

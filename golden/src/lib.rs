@@ -21,8 +21,10 @@ mod bundler;
 mod error;
 mod generator;
 mod hypervector;
+mod kernel;
 mod memory;
 pub mod resonator;
+mod search;
 mod selection;
 mod units;
 
@@ -30,6 +32,7 @@ pub use bundler::Bundler;
 pub use error::Error;
 pub use generator::Generator;
 pub use hypervector::Hypervector;
+pub use kernel::Kernel;
 pub use memory::ItemMemory;
 pub use resonator::{Factorization, Resonator, Settings, random_codebooks};
 pub use selection::{Match, Selection};

@@ -1,33 +1,61 @@
 //! The item memory: stored hypervectors, searched by Hamming distance.
 
+use std::fmt;
 use std::ops::Index;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use crate::{Dim, Error, Generator, Hypervector, Match, Selection};
+use crate::kernel::{Block, Lanes};
+use crate::search::{QUERIES_PER_PASS, search};
+use crate::{Dim, Error, Generator, Hypervector, Kernel, Match, Selection};
 
 /// Hypervectors of one dimension, numbered from 0.
-#[derive(Clone, Debug, PartialEq, Eq)]
+///
+/// The first search of a large memory makes a transposed copy of the items and keeps it. Apart from
+/// that, a search needs room for its matches only, never for every distance.
+///
+/// ```
+/// use kenyon_golden::{Dim, Distance, Generator, ItemMemory, Match, Selection};
+///
+/// let mut generator = Generator::new(1);
+/// let memory = ItemMemory::random(Dim::new(1024)?, 1000, &mut generator);
+/// let query = memory[42].with_flips(300, &mut generator);
+/// assert_eq!(
+///     memory.search(&query, Selection::within(Distance::new(400)))?,
+///     [Match { item: 42, distance: Distance::new(300) }]
+/// );
+/// # Ok::<(), kenyon_golden::Error>(())
+/// ```
+#[derive(Clone)]
 pub struct ItemMemory {
     dim: Dim,
     items: Vec<Hypervector>,
+    /// One for each 256 items, made when first searched and dropped when one of those changes.
+    blocks: Vec<OnceLock<Block>>,
+    kernel: Kernel,
 }
 
 impl ItemMemory {
     /// An empty memory.
     pub fn new(dim: Dim) -> Self {
-        Self {
-            dim,
-            items: Vec::new(),
-        }
+        Self::of_checked_items(dim, Vec::new())
     }
 
     /// A memory of `len` random items, drawn in order.
     pub fn random(dim: Dim, len: usize, generator: &mut Generator) -> Self {
-        let items = (0..len)
-            .map(|_| Hypervector::random(dim, generator))
-            .collect();
-        Self { dim, items }
+        let items = (0..len).map(|_| Hypervector::random(dim, generator));
+        Self::of_checked_items(dim, items.collect())
+    }
+
+    fn of_checked_items(dim: Dim, items: Vec<Hypervector>) -> Self {
+        let blocks = vec![OnceLock::new(); items.len().div_ceil(Lanes::COUNT)];
+        Self {
+            dim,
+            items,
+            blocks,
+            kernel: Kernel::best(),
+        }
     }
 
     /// A memory of `items`.
@@ -43,6 +71,15 @@ impl ItemMemory {
             memory.push(item)?;
         }
         Ok(memory)
+    }
+
+    /// The same memory, searched with `kernel` in place of the fastest. No answer changes.
+    #[must_use]
+    pub fn with_kernel(self, kernel: Kernel) -> Self {
+        Self {
+            kernel,
+            ..Self::of_checked_items(self.dim, self.items)
+        }
     }
 
     /// The dimension of every item.
@@ -76,6 +113,8 @@ impl ItemMemory {
     /// If it has another dimension.
     pub fn push(&mut self, item: Hypervector) -> Result<(), Error> {
         Error::check_dim(self.dim, item.dim())?;
+        self.blocks.truncate(self.len() / Lanes::COUNT);
+        self.blocks.push(OnceLock::new());
         self.items.push(item);
         Ok(())
     }
@@ -91,6 +130,7 @@ impl ItemMemory {
             .items
             .get_mut(index)
             .ok_or(Error::NoSuchItem { index, len })? = item;
+        self.blocks[index / Lanes::COUNT].take();
         Ok(())
     }
 
@@ -100,19 +140,10 @@ impl ItemMemory {
     /// If `query` has another dimension.
     pub fn search(&self, query: &Hypervector, selection: Selection) -> Result<Vec<Match>, Error> {
         Error::check_dim(self.dim, query.dim())?;
-        let mut matches: Vec<Match> = (self.iter().enumerate())
-            .map(|(item, vector)| Match {
-                item,
-                distance: vector.distance(query),
-            })
-            .filter(|found| {
-                selection
-                    .threshold
-                    .is_none_or(|most| found.distance <= most)
-            })
-            .collect();
-        matches.sort_unstable();
-        Ok(matches[..selection.top.unwrap_or(usize::MAX).min(matches.len())].to_vec())
+        let mut answers = [Vec::new()];
+        search(self, std::slice::from_ref(query), selection, &mut answers);
+        let [matches] = answers;
+        Ok(matches)
     }
 
     /// [`search`](Self::search) for each query, on all cores.
@@ -124,10 +155,49 @@ impl ItemMemory {
         queries: &[Hypervector],
         selection: Selection,
     ) -> Result<Vec<Vec<Match>>, Error> {
-        queries
-            .par_iter()
-            .map(|query| self.search(query, selection))
-            .collect()
+        for query in queries {
+            Error::check_dim(self.dim, query.dim())?;
+        }
+        let pass = (queries.len() / rayon::current_num_threads()).clamp(1, QUERIES_PER_PASS);
+        let mut answers = vec![Vec::new(); queries.len()];
+        (queries.par_chunks(pass).zip(answers.par_chunks_mut(pass)))
+            .for_each(|(queries, answers)| search(self, queries, selection, answers));
+        Ok(answers)
+    }
+
+    pub(crate) fn kernel(&self) -> Kernel {
+        self.kernel
+    }
+
+    pub(crate) fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// Items `256 * index` and up, transposed.
+    #[inline]
+    pub(crate) fn block(&self, index: usize) -> &Block {
+        self.blocks[index].get_or_init(|| {
+            let items = &self.items[index * Lanes::COUNT..];
+            Block::new(
+                self.kernel,
+                self.dim,
+                &items[..items.len().min(Lanes::COUNT)],
+            )
+        })
+    }
+}
+
+impl PartialEq for ItemMemory {
+    fn eq(&self, other: &Self) -> bool {
+        self.dim == other.dim && self.items == other.items
+    }
+}
+
+impl Eq for ItemMemory {}
+
+impl fmt::Debug for ItemMemory {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_list().entries(self).finish()
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Dim, Error, Generator, Hypervector, ItemMemory};
+use crate::kernel::Lanes;
+use crate::{Dim, Error, Generator, Hypervector, ItemMemory, Kernel};
 
 /// How many factors a product may have.
 pub const FACTORS: RangeInclusive<usize> = 2..=6;
@@ -36,6 +37,44 @@ pub fn product(codebooks: &[ItemMemory], factors: &[usize]) -> Hypervector {
         product ^= &codebook[index];
     }
     product
+}
+
+/// Codebooks within the limits, with their codewords laid out for the sweep.
+#[derive(Clone, Debug)]
+pub(super) struct Codebooks {
+    memories: Vec<ItemMemory>,
+    /// For each factor, its codewords one after another, each padded to whole registers.
+    rows: Vec<Vec<Lanes>>,
+}
+
+impl Codebooks {
+    pub fn new(memories: Vec<ItemMemory>) -> Result<Self, Error> {
+        check(&memories)?;
+        let pack = |memory: &ItemMemory| {
+            memory
+                .iter()
+                .flat_map(|word| Lanes::pack(word.words()))
+                .collect()
+        };
+        let rows = memories.iter().map(pack).collect();
+        Ok(Self { memories, rows })
+    }
+
+    pub fn memories(&self) -> &[ItemMemory] {
+        &self.memories
+    }
+
+    pub fn rows(&self, factor: usize) -> &[Lanes] {
+        &self.rows[factor]
+    }
+
+    pub fn dim(&self) -> Dim {
+        self.memories[0].dim()
+    }
+
+    pub fn kernel(&self) -> Kernel {
+        self.memories[0].kernel()
+    }
 }
 
 /// The dimension that `codebooks` share, if they are within the limits.

@@ -1,7 +1,7 @@
 //! Settings from the shape of a problem.
 
 use super::{Settings, codebooks};
-use crate::{Distance, Error, ItemMemory};
+use crate::{Error, ItemMemory};
 
 impl Settings {
     /// Settings that suit `codebooks`, with seed 0.
@@ -11,7 +11,6 @@ impl Settings {
     pub fn derive(codebooks: &[ItemMemory]) -> Result<Self, Error> {
         let dim = codebooks::check(codebooks)?.get() as f64;
         let products: f64 = codebooks.iter().map(|book| book.len() as f64).product();
-        let agreement = libm::sqrt(2.0 * dim * libm::log(products / 1e-6));
         let expected = 10.0 + 5.0 * products / (dim * dim);
         Ok(Self {
             winners: 8,
@@ -19,7 +18,7 @@ impl Settings {
             dead: 16,
             restart: expected.min(256.0) as u32,
             max_sweeps: (expected * 50.0).min(1e6) as u32,
-            accept: Distance::new(((dim - agreement) / 2.0) as u32),
+            accept: super::acceptance::accepted_distance(codebooks)?,
             seed: 0,
         })
     }

@@ -1,12 +1,16 @@
 //! Resonator networks: given `p = x_0 * x_1 * ...`, with each factor from a codebook, find them.
 
+mod acceptance;
 mod codebooks;
 mod derivation;
+mod estimates;
+mod published;
 mod settings;
 mod sparse;
 mod sweeps;
 
 pub use codebooks::{FACTORS, MAX_CODEWORDS, product, random_codebooks};
+pub use published::{PublishedResonator, PublishedRule};
 pub use settings::Settings;
 pub use sparse::Resonator;
 pub use sweeps::Factorization;

@@ -1,6 +1,6 @@
 //! The settings of the default rule.
 
-use crate::{Dim, Distance, Error, Generator};
+use crate::{Distance, Generator};
 
 /// The stream of a seed that restarts come from, clear of those of random codebooks.
 const RESTART_STREAM: u64 = u64::MAX;
@@ -33,15 +33,5 @@ impl Settings {
     /// The state of the xorshift32 restart generator at the start of every problem; never 0.
     pub fn restart_state(&self) -> u32 {
         ((Generator::stream(self.seed, RESTART_STREAM).next_u64() >> 32) as u32).max(1)
-    }
-
-    pub(super) fn check(&self, dim: Dim) -> Result<(), Error> {
-        let positive = 1..=u32::MAX as usize;
-        Error::check_range("`winners`", self.winners, 1..=Self::MAX_WINNERS)?;
-        Error::check_range("`echo`", self.echo as usize, 0..=63)?;
-        Error::check_range("`dead`", self.dead as usize, 0..=63)?;
-        Error::check_range("`restart`", self.restart as usize, positive.clone())?;
-        Error::check_range("`max_sweeps`", self.max_sweeps as usize, positive)?;
-        Error::check_range("`accept`", self.accept.get() as usize, 0..=dim.get())
     }
 }

@@ -2,15 +2,40 @@
 
 use rayon::prelude::*;
 
+use super::codebooks::Codebooks;
+use super::estimates::{Estimates, Levels, best};
 use super::sweeps::{Network, Schedule};
-use super::{Factorization, Settings, codebooks, product};
-use crate::{Bundler, Dim, Distance, Error, Hypervector, ItemMemory};
+use super::{Factorization, Settings};
+use crate::{Dim, Distance, Error, Hypervector, ItemMemory};
 
 /// A resonator network with Kenyon's rule, the one that the hardware runs.
+///
+/// Estimates are -1, 0 or +1. A sweep updates each factor in turn:
+///
+/// 1. `u` is the input times the other estimates.
+/// 2. The `winners` codewords `c` nearest to `u` get weights `w = max(<u, c>, 0)`, of sum `W`.
+/// 3. `y = sum(w * c) - ((W * echo) >> 6) * u`.
+/// 4. The estimate is the sign of `y`, or 0 where `|y| <= (W * dead) >> 6`.
+///
+/// It then binds each factor's nearest codeword, and stops if that is within `accept` of the input.
+///
+/// ```
+/// use kenyon_golden::resonator::{Resonator, Settings, product, random_codebooks};
+/// use kenyon_golden::{Dim, Generator};
+///
+/// let codebooks = random_codebooks(Dim::new(512)?, &[40, 50, 60], 1)?;
+/// let input = product(&codebooks, &[3, 14, 15]).with_flips(50, &mut Generator::new(2));
+/// let settings = Settings::derive(&codebooks)?;
+/// let answer = Resonator::new(codebooks, settings)?.factorize(&input)?;
+/// assert!(answer.solved);
+/// assert_eq!(answer.factors, [3, 14, 15]);
+/// # Ok::<(), kenyon_golden::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Resonator {
-    codebooks: Vec<ItemMemory>,
+    codebooks: Codebooks,
     settings: Settings,
+    schedule: Schedule,
 }
 
 impl Resonator {
@@ -20,16 +45,26 @@ impl Resonator {
     /// Unless there are 2 to 6 codebooks of one dimension, each of 1 to 65,536 codewords, and every
     /// setting is in its range.
     pub fn new(codebooks: Vec<ItemMemory>, settings: Settings) -> Result<Self, Error> {
-        settings.check(codebooks::check(&codebooks)?)?;
+        let codebooks = Codebooks::new(codebooks)?;
+        Error::check_range("`winners`", settings.winners, 1..=Settings::MAX_WINNERS)?;
+        Error::check_range("`echo`", settings.echo as usize, 0..=63)?;
+        Error::check_range("`dead`", settings.dead as usize, 0..=63)?;
+        let schedule = Schedule::new(
+            &codebooks,
+            settings.restart,
+            settings.max_sweeps,
+            settings.accept,
+        )?;
         Ok(Self {
             codebooks,
             settings,
+            schedule,
         })
     }
 
     /// One codebook for each factor.
     pub fn codebooks(&self) -> &[ItemMemory] {
-        &self.codebooks
+        self.codebooks.memories()
     }
 
     /// The settings.
@@ -39,7 +74,7 @@ impl Resonator {
 
     /// The dimension of the codewords.
     pub fn dim(&self) -> Dim {
-        self.codebooks[0].dim()
+        self.codebooks.dim()
     }
 
     /// Finds a codeword of each codebook whose product is near `input`.
@@ -47,28 +82,12 @@ impl Resonator {
     /// # Errors
     /// If `input` has another dimension.
     pub fn factorize(&self, input: &Hypervector) -> Result<Factorization, Error> {
-        Error::check_dim(self.dim(), input.dim())?;
-        let Settings {
-            restart,
-            max_sweeps,
-            accept,
-            ..
-        } = self.settings;
-        let factors = self.codebooks.len();
-        let estimates = vec![(input.clone(), input.clone()); factors];
         let mut network = Sparse {
-            resonator: self,
-            input,
-            estimates,
-            state: self.settings.restart_state(),
+            estimates: Estimates::new(&self.codebooks, input)?,
+            settings: &self.settings,
+            restarts: Xorshift32(self.settings.restart_state()),
         };
-        Ok(Schedule {
-            factors,
-            restart,
-            max_sweeps,
-            accept,
-        }
-        .run(&mut network))
+        Ok(self.schedule.run(self.codebooks.kernel(), &mut network))
     }
 
     /// [`factorize`](Self::factorize) for each input, on all cores.
@@ -83,69 +102,54 @@ impl Resonator {
     }
 }
 
+/// The default rule at work on one input.
 struct Sparse<'a> {
-    resonator: &'a Resonator,
-    input: &'a Hypervector,
-    /// Sign and mask.
-    estimates: Vec<(Hypervector, Hypervector)>,
-    state: u32,
+    estimates: Estimates<'a>,
+    settings: &'a Settings,
+    restarts: Xorshift32,
 }
 
 impl Network for Sparse<'_> {
     fn restart(&mut self) {
-        for (estimate, codebook) in self
-            .estimates
-            .iter_mut()
-            .zip(&self.resonator.codebooks)
-            .skip(1)
-        {
-            self.state ^= self.state << 13;
-            self.state ^= self.state >> 17;
-            self.state ^= self.state << 5;
-            let index = ((self.state >> 16) as usize * codebook.len()) >> 16;
-            *estimate = (codebook[index].clone(), !Hypervector::zeros(codebook.dim()));
+        // Factor 0 is updated first, so its estimate is never read.
+        for (factor, codebook) in self.estimates.codebooks().iter().enumerate().skip(1) {
+            self.estimates
+                .set(factor, &codebook[self.restarts.below(codebook.len())]);
         }
     }
 
+    #[inline(always)]
     fn update(&mut self, factor: usize) -> usize {
-        let (dim, settings) = (self.input.dim(), &self.resonator.settings);
-        let codebook = &self.resonator.codebooks[factor];
-        let (mut sign, mut mask) = (self.input.clone(), !Hypervector::zeros(dim));
-        for (_, other) in self
-            .estimates
-            .iter()
-            .enumerate()
-            .filter(|(other, _)| *other != factor)
-        {
-            sign ^= &other.0;
-            mask =
-                Hypervector::from_word_fn(dim, |word| mask.words()[word] & other.1.words()[word]);
+        let Settings {
+            winners,
+            echo,
+            dead,
+            ..
+        } = *self.settings;
+        let scores = self.estimates.score(factor, winners, i32::MIN);
+        let candidate = best(scores, |score| score);
+        for winner in scores {
+            winner.value = winner.value.max(0);
         }
-        let mut ranked: Vec<_> = codebook
-            .iter()
-            .map(|word| word.masked_distance(&sign, &mask))
-            .zip(0..)
-            .collect();
-        ranked.sort_unstable();
-        let (mut sum, mut total) = (Bundler::new(dim), 0);
-        for &(distance, index) in ranked.iter().take(settings.winners) {
-            let weight = mask.count_ones().saturating_sub(2 * distance.get());
-            sum.add_weighted(&codebook[index], weight as i32);
-            total += i64::from(weight);
-        }
-        let [echo, dead] =
-            [settings.echo, settings.dead].map(|share| ((total * i64::from(share)) >> 6) as i32);
-        let level = |i: usize| {
-            sum.counters()[i] - i32::from(mask.bit(i)) * if sign.bit(i) { -echo } else { echo }
-        };
-        self.estimates[factor] = (
-            Hypervector::from_fn(dim, |i| level(i) < 0),
-            Hypervector::from_fn(dim, |i| level(i).abs() > dead),
-        );
-        ranked[0].1
+        self.estimates
+            .project(factor, Levels::Ternary { echo, dead });
+        candidate
     }
 
+    #[inline(always)]
     fn verify(&mut self, candidates: &[usize]) -> Distance {
-        product(&self.resonator.codebooks, candidates).distance(self.input)
+        self.estimates.verify(candidates)
+    }
+}
+
+/// Marsaglia's xorshift generator (13, 17, 5): three layers of XOR in hardware.
+struct Xorshift32(u32);
+
+impl Xorshift32 {
+    fn below(&mut self, bound: usize) -> usize {
+        self.0 ^= self.0 << 13;
+        self.0 ^= self.0 >> 17;
+        self.0 ^= self.0 << 5;
+        ((self.0 >> 16) as usize * bound) >> 16
     }
 }

@@ -1,6 +1,7 @@
 //! The control flow that every rule shares: restart, update each factor in turn, verify.
 
-use crate::Distance;
+use super::codebooks::Codebooks;
+use crate::{Distance, Error, Kernel};
 
 /// A resonator's answer.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -28,16 +29,43 @@ pub(super) trait Network {
 }
 
 /// When a network restarts and stops.
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Schedule {
-    pub factors: usize,
-    pub restart: u32,
-    pub max_sweeps: u32,
-    pub accept: Distance,
+    factors: usize,
+    restart: u32,
+    max_sweeps: u32,
+    accept: Distance,
 }
 
 impl Schedule {
+    pub fn new(
+        codebooks: &Codebooks,
+        restart: u32,
+        max_sweeps: u32,
+        accept: Distance,
+    ) -> Result<Self, Error> {
+        let positive = 1..=u32::MAX as usize;
+        Error::check_range("`restart`", restart as usize, positive.clone())?;
+        Error::check_range("`max_sweeps`", max_sweeps as usize, positive)?;
+        Error::check_range("`accept`", accept.get() as usize, 0..=codebooks.dim().get())?;
+        Ok(Self {
+            factors: codebooks.memories().len(),
+            restart,
+            max_sweeps,
+            accept,
+        })
+    }
+
     /// Sweeps until a candidate is accepted or the limit is reached.
-    pub fn run(&self, network: &mut impl Network) -> Factorization {
+    pub fn run(&self, kernel: Kernel, network: &mut impl Network) -> Factorization {
+        kernel.run(
+            #[inline(always)]
+            || self.sweep(network),
+        )
+    }
+
+    #[inline(always)]
+    fn sweep(&self, network: &mut impl Network) -> Factorization {
         let mut candidates = vec![0; self.factors];
         let mut best = Factorization {
             solved: false,

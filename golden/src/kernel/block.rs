@@ -1,0 +1,109 @@
+//! Up to 256 items, transposed so that one register holds the same bit of each.
+//!
+//! In this form a distance needs no XOR and no popcount, and skips half the bits: the query only
+//! chooses which columns to add up.
+
+use super::adders::{TREE_PLANES, add_columns};
+use super::{Kernel, Lanes, Positions};
+use crate::{Dim, Hypervector};
+
+/// The number of planes in a block's counters: enough for `2 * dim`.
+pub(crate) fn planes_for(dim: Dim) -> usize {
+    (dim.get().ilog2() as usize + 2).max(TREE_PLANES + 1)
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    /// Lane `i` of column `j` is bit `j` of item `i`. A column of zeros follows the last.
+    columns: Vec<Lanes>,
+    /// The planes of each item's number of 0 bits.
+    zeros: Vec<Lanes>,
+    /// The lanes that hold an item.
+    occupied: Lanes,
+}
+
+impl Block {
+    pub fn new(kernel: Kernel, dim: Dim, items: &[Hypervector]) -> Self {
+        let mut columns = vec![Lanes::ZERO; dim.words() * 64 + 1];
+        kernel.run(
+            #[inline(always)]
+            || {
+                for (word, square) in columns.as_chunks_mut().0.iter_mut().enumerate() {
+                    fill_transposed(square, items, word);
+                }
+            },
+        );
+        columns.truncate(dim.get() + 1);
+        let zeros = vec![Lanes::ZERO; planes_for(dim)];
+        let mut block = Self {
+            columns,
+            zeros,
+            occupied: Lanes::first(items.len()),
+        };
+
+        let mut everywhere = Positions::new(dim);
+        everywhere.assign(|_| u64::MAX);
+        count_zeros(kernel, &mut block.zeros, &block.columns, &everywhere);
+        block
+    }
+
+    pub fn occupied(&self) -> Lanes {
+        self.occupied
+    }
+
+    /// Sets `planes` to `distance + zeros.len()`, for the query whose 0 bits are at `zeros`.
+    ///
+    /// That sum is the item's number of 0 bits, plus twice its 1 bits among `zeros`.
+    #[inline(always)]
+    pub fn offset_distances(&self, kernel: Kernel, zeros: &Positions, planes: &mut [Lanes]) {
+        planes.copy_from_slice(&self.zeros);
+        add_columns(kernel, &mut planes[1..], &self.columns, zeros);
+    }
+
+    /// Sets `planes` to the distances from a query whose unmasked bits are at `zeros` and `ones`.
+    #[inline(always)]
+    pub fn masked_distances(
+        &self,
+        kernel: Kernel,
+        zeros: &Positions,
+        ones: &Positions,
+        planes: &mut [Lanes],
+    ) {
+        count_zeros(kernel, planes, &self.columns, ones);
+        add_columns(kernel, planes, &self.columns, zeros);
+    }
+}
+
+/// Sets `planes` to each item's number of 0 bits at `positions`, as `n - sum = !(!n + sum)`.
+#[inline(always)]
+fn count_zeros(kernel: Kernel, planes: &mut [Lanes], columns: &[Lanes], positions: &Positions) {
+    for (bit, plane) in planes.iter_mut().enumerate() {
+        *plane = Lanes::splat(positions.len() >> bit & 1 == 0);
+    }
+    add_columns(kernel, planes, columns, positions);
+    for plane in planes {
+        *plane = !*plane;
+    }
+}
+
+/// Makes the 64 columns of one word of `items`: four 64 x 64 bit matrices, transposed side by side
+/// by swapping ever smaller off-diagonal squares.
+#[inline(always)]
+fn fill_transposed(square: &mut [Lanes; 64], items: &[Hypervector], word: usize) {
+    for (index, item) in items.iter().enumerate() {
+        square[index % 64].0[index / 64] = item.words()[word];
+    }
+    for size in [32, 16, 8, 4, 2, 1] {
+        let left_half = u64::MAX / ((1 << size) + 1);
+        for rows in square.chunks_exact_mut(2 * size) {
+            let (upper, lower) = rows.split_at_mut(size);
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                for (upper, lower) in upper.0.iter_mut().zip(&mut lower.0) {
+                    let swapped = (*upper >> size ^ *lower) & left_half;
+                    *upper ^= swapped << size;
+                    *lower ^= swapped;
+                }
+            }
+        }
+    }
+}

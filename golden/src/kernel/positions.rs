@@ -1,0 +1,83 @@
+//! A set of bit positions, as the list that the adders walk.
+
+use super::Lanes;
+use crate::Dim;
+
+/// How many columns the adders take at a time.
+pub(super) const GROUP: usize = 16;
+
+const COLUMN_BYTES: u32 = size_of::<Lanes>() as u32;
+
+/// For each byte, the offsets of the columns at its 1 bits. Looking them up takes no branch.
+static OFFSETS_OF_BYTE: [[u32; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut entry: usize = 0;
+    while entry < 256 * 8 {
+        let (byte, bit) = (entry / 8, entry % 8);
+        if byte >> bit & 1 == 1 {
+            let rank = (byte & ((1 << bit) - 1)).count_ones() as usize;
+            table[byte][rank] = bit as u32 * COLUMN_BYTES;
+        }
+        entry += 1;
+    }
+    table
+};
+
+/// Byte offsets into a block's columns. None is past column `dim`, the column of zeros that pads
+/// the list to whole groups: the adders rely on that.
+#[derive(Clone, Debug)]
+pub(crate) struct Positions {
+    dim: Dim,
+    offsets: Vec<u32>,
+    len: usize,
+}
+
+impl Positions {
+    /// The empty set.
+    pub fn new(dim: Dim) -> Self {
+        let offsets = vec![0; dim.get() + GROUP];
+        Self {
+            dim,
+            offsets,
+            len: 0,
+        }
+    }
+
+    /// Becomes the positions below the dimension where the words `word(0)`, `word(1)`, ... have a 1.
+    #[inline(always)]
+    pub fn assign(&mut self, word: impl Fn(usize) -> u64) {
+        let (offsets, words) = (&mut self.offsets[..], self.dim.words());
+        let (mut len, mut base) = (0, [0; 8]);
+        for index in 0..words {
+            let valid = if index + 1 == words {
+                self.dim.last_word_mask()
+            } else {
+                u64::MAX
+            };
+            for byte in (word(index) & valid).to_le_bytes() {
+                let mut found = OFFSETS_OF_BYTE[usize::from(byte)];
+                for slot in 0..8 {
+                    found[slot] += base[slot];
+                    base[slot] += 8 * COLUMN_BYTES;
+                }
+                offsets[len..len + 8].copy_from_slice(&found);
+                len += byte.count_ones() as usize;
+            }
+        }
+        offsets[len..len + GROUP].fill(self.dim.get() as u32 * COLUMN_BYTES);
+        self.len = len;
+    }
+
+    pub fn len(&self) -> u32 {
+        self.len as u32
+    }
+
+    pub(super) fn dim(&self) -> Dim {
+        self.dim
+    }
+
+    #[inline(always)]
+    pub(super) fn groups(&self) -> &[[u32; GROUP]] {
+        &self.offsets.as_chunks().0[..self.len.div_ceil(GROUP)]
+    }
+}

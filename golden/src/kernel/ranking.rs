@@ -1,0 +1,131 @@
+//! The smallest counters of several blocks, found without taking the others out of their planes.
+
+use super::Lanes;
+
+/// Which lanes of each block are still in the running.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Ranking {
+    blocks: Vec<Standing>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Standing {
+    /// Certainly among the smallest.
+    chosen: Lanes,
+    /// Equal to the last of the smallest in the planes seen so far.
+    tied: Lanes,
+}
+
+impl Ranking {
+    /// Calls `found(index, counter)` for the `top` smallest counters that are at most `bound`, in no
+    /// order. Ties go to the lowest index.
+    ///
+    /// `occupied` gives the lanes of each block that take part.
+    #[inline(always)]
+    pub fn smallest(
+        &mut self,
+        counters: Counters<'_>,
+        occupied: impl Iterator<Item = Lanes>,
+        top: usize,
+        bound: u32,
+        mut found: impl FnMut(usize, u32),
+    ) {
+        self.blocks.clear();
+        let mut entrants = 0;
+        for (block, mut tied) in occupied.enumerate() {
+            if bound < counters.most {
+                tied = tied & at_most(counters.of(block), bound);
+            }
+            entrants += tied.count_ones() as usize;
+            self.blocks.push(Standing {
+                chosen: Lanes::ZERO,
+                tied,
+            });
+        }
+        let mut places = if entrants > top {
+            self.narrow(counters, top)
+        } else {
+            entrants
+        };
+
+        for (block, standing) in self.blocks.iter().enumerate() {
+            let planes = counters.of(block);
+            for word in 0..4 {
+                let (mut lanes, mut tied) = (standing.chosen.0[word], standing.tied.0[word]);
+                while places > 0 && tied != 0 {
+                    lanes |= tied & tied.wrapping_neg();
+                    tied &= tied - 1;
+                    places -= 1;
+                }
+                while lanes != 0 {
+                    let lane = lanes.trailing_zeros();
+                    lanes &= lanes - 1;
+                    let mut counter = 0;
+                    for plane in planes.iter().rev() {
+                        counter = 2 * counter + (plane.0[word] >> lane & 1) as u32;
+                    }
+                    found(block * Lanes::COUNT + word * 64 + lane as usize, counter);
+                }
+            }
+        }
+    }
+
+    /// Radix selection from the highest plane down. Returns the places left for the tied lanes.
+    #[inline(always)]
+    fn narrow(&mut self, counters: Counters<'_>, mut places: usize) -> usize {
+        for bit in (0..counters.bits()).rev() {
+            let mut smaller = 0;
+            for (block, standing) in self.blocks.iter().enumerate() {
+                smaller += (standing.tied & !counters.plane(block, bit)).count_ones() as usize;
+            }
+            // Either outcome is as likely, so masks stand in for a branch.
+            let all_fit = smaller < places;
+            places -= smaller * usize::from(all_fit);
+            let all_fit = Lanes::splat(all_fit);
+            for (block, standing) in self.blocks.iter_mut().enumerate() {
+                let zero = !counters.plane(block, bit);
+                standing.chosen = standing.chosen | (standing.tied & zero & all_fit);
+                standing.tied = standing.tied & (zero ^ all_fit);
+            }
+        }
+        places
+    }
+}
+
+/// The counters of consecutive blocks.
+#[derive(Clone, Copy)]
+pub(crate) struct Counters<'a> {
+    pub planes: &'a [Lanes],
+    /// The number of planes for each block.
+    pub stride: usize,
+    /// No counter is above this, so the planes past its highest bit can be skipped.
+    pub most: u32,
+}
+
+impl Counters<'_> {
+    #[inline(always)]
+    fn bits(&self) -> usize {
+        (u32::BITS - self.most.leading_zeros()) as usize
+    }
+
+    #[inline(always)]
+    fn plane(&self, block: usize, bit: usize) -> Lanes {
+        self.planes[block * self.stride + bit]
+    }
+
+    #[inline(always)]
+    fn of(&self, block: usize) -> &[Lanes] {
+        &self.planes[block * self.stride..][..self.bits()]
+    }
+}
+
+/// The lanes whose counter is `bound` or less.
+#[inline(always)]
+fn at_most(planes: &[Lanes], bound: u32) -> Lanes {
+    let mut above = Lanes::ZERO;
+    for (bit, &plane) in planes.iter().enumerate() {
+        let clear = Lanes::splat(bound >> bit & 1 == 0);
+        above = (above & plane) | (clear & (above | plane));
+    }
+    !above
+}

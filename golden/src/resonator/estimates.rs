@@ -1,0 +1,170 @@
+//! The datapath that every binary rule shares: unbind, score, project, verify.
+
+use std::cmp::Reverse;
+
+use super::codebooks::Codebooks;
+use crate::kernel::{Counters, Lanes, Positions, Ranking, Ternary, planes_for, project};
+use crate::{Distance, Error, Hypervector, ItemMemory};
+
+/// A codeword's dot product with the unbound input, which a rule then turns into its weight.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Score {
+    pub codeword: usize,
+    pub value: i32,
+}
+
+/// The codeword with the greatest `merit(value)`, the lowest on ties; 0 if there is no score.
+#[inline(always)]
+pub(super) fn best(scores: &[Score], merit: impl Fn(i32) -> i32) -> usize {
+    let ranks = scores
+        .iter()
+        .map(|score| (merit(score.value), Reverse(score.codeword)));
+    ranks.max().map_or(0, |(_, Reverse(codeword))| codeword)
+}
+
+/// What a projection is quantized to.
+#[derive(Clone, Copy)]
+pub(super) enum Levels {
+    /// Its sign, with +1 for 0.
+    Bipolar,
+    /// -1, 0 or +1, after cancelling the echo. Both numbers are 64ths of the total weight.
+    Ternary { echo: u32, dead: u32 },
+}
+
+/// Every factor's estimate for one input, and the room to update them without allocating.
+pub(super) struct Estimates<'a> {
+    codebooks: &'a Codebooks,
+    /// Its mask covers the dimension, and so keeps the padding out of every score.
+    input: Vec<Ternary>,
+    estimates: Vec<Vec<Ternary>>,
+    unbound: Vec<Ternary>,
+    zeros: Positions,
+    ones: Positions,
+    planes: Vec<Lanes>,
+    ranking: Ranking,
+    scores: Vec<Score>,
+}
+
+impl<'a> Estimates<'a> {
+    pub fn new(codebooks: &'a Codebooks, input: &Hypervector) -> Result<Self, Error> {
+        let (dim, memories) = (codebooks.dim(), codebooks.memories());
+        Error::check_dim(dim, input.dim())?;
+        let masks = (0..).map(|index| Lanes::first(dim.get() - index * Lanes::COUNT));
+        let input = Lanes::pack(input.words()).zip(masks);
+        let input: Vec<_> = input.map(|(sign, mask)| Ternary { sign, mask }).collect();
+        let blocks = memories.iter().map(ItemMemory::block_count).max();
+        Ok(Self {
+            codebooks,
+            estimates: vec![input.clone(); memories.len()],
+            unbound: input.clone(),
+            input,
+            zeros: Positions::new(dim),
+            ones: Positions::new(dim),
+            planes: vec![Lanes::ZERO; blocks.unwrap_or(0) * planes_for(dim)],
+            ranking: Ranking::default(),
+            scores: Vec::new(),
+        })
+    }
+
+    pub fn codebooks(&self) -> &'a [ItemMemory] {
+        self.codebooks.memories()
+    }
+
+    /// Makes `vector` the estimate of `factor`.
+    pub fn set(&mut self, factor: usize, vector: &Hypervector) {
+        let mask = Lanes::splat(true);
+        for (estimate, sign) in self.estimates[factor]
+            .iter_mut()
+            .zip(Lanes::pack(vector.words()))
+        {
+            *estimate = Ternary { sign, mask };
+        }
+    }
+
+    /// Unbinds the other estimates from the input, and gives the `top` best scores of `factor`'s
+    /// codewords that reach `least`, in codeword order. Ties go to the lowest codeword.
+    #[inline(always)]
+    pub fn score(&mut self, factor: usize, top: usize, least: i32) -> &mut [Score] {
+        self.unbind(factor);
+        let (codebook, kernel) = (&self.codebooks()[factor], self.codebooks.kernel());
+        let (blocks, stride) = (0..codebook.block_count(), planes_for(codebook.dim()));
+        for block in blocks.clone() {
+            let planes = &mut self.planes[block * stride..][..stride];
+            (codebook.block(block)).masked_distances(kernel, &self.zeros, &self.ones, planes);
+        }
+
+        self.scores.clear();
+        let active = self.zeros.len() + self.ones.len();
+        if let Ok(bound) = u32::try_from((i64::from(active) - i64::from(least)) >> 1) {
+            let counters = Counters {
+                planes: &self.planes,
+                stride,
+                most: active,
+            };
+            let occupied = blocks.map(|block| codebook.block(block).occupied());
+            self.ranking
+                .smallest(counters, occupied, top, bound, |codeword, distance| {
+                    let value = active as i32 - 2 * distance as i32;
+                    self.scores.push(Score { codeword, value });
+                });
+        }
+        &mut self.scores
+    }
+
+    #[inline(always)]
+    fn unbind(&mut self, factor: usize) {
+        for (index, (unbound, input)) in self.unbound.iter_mut().zip(&self.input).enumerate() {
+            let Ternary { mut sign, mut mask } = *input;
+            for (other, estimate) in self.estimates.iter().enumerate() {
+                if other != factor {
+                    sign = sign ^ estimate[index].sign;
+                    mask = mask & estimate[index].mask;
+                }
+            }
+            *unbound = Ternary { sign, mask };
+        }
+        let unbound = &self.unbound[..];
+        let sign = |word: usize| unbound[word / 4].sign.0[word % 4];
+        let mask = |word: usize| unbound[word / 4].mask.0[word % 4];
+        self.zeros.assign(|word| mask(word) & !sign(word));
+        self.ones.assign(|word| mask(word) & sign(word));
+    }
+
+    /// Makes the estimate of `factor` from the codewords last scored, weighted by their values.
+    #[inline(always)]
+    pub fn project(&mut self, factor: usize, levels: Levels) {
+        let total: i64 = self
+            .scores
+            .iter()
+            .map(|score| i64::from(score.value.abs()))
+            .sum();
+        let (echo, dead) = match levels {
+            Levels::Bipolar => (0, -1),
+            Levels::Ternary { echo, dead } => (
+                (total * i64::from(echo)) >> 6,
+                (total * i64::from(dead)) >> 6,
+            ),
+        };
+        let (rows, width) = (self.codebooks.rows(factor), self.input.len());
+        for (index, estimate) in self.estimates[factor].iter_mut().enumerate() {
+            let weighted = self.scores.iter().filter(|score| score.value != 0);
+            let terms = weighted.map(|score| (rows[score.codeword * width + index], score.value));
+            *estimate = project(terms, total, self.unbound[index], echo, dead);
+        }
+    }
+
+    /// The distance between the input and the product of one codeword of each factor.
+    #[inline(always)]
+    pub fn verify(&self, candidates: &[usize]) -> Distance {
+        let mut distance = 0;
+        for (index, input) in self.input.iter().enumerate() {
+            let mut residue = input.sign;
+            for (factor, candidate) in candidates.iter().enumerate() {
+                residue =
+                    residue ^ self.codebooks.rows(factor)[candidate * self.input.len() + index];
+            }
+            distance += residue.count_ones();
+        }
+        Distance::new(distance)
+    }
+}
