@@ -17,7 +17,7 @@ pub trait Engine: Sync {
     /// under both `s_axis_` (requests) and `m_axis_` (replies).
     fn module(&self) -> Module;
 
-    /// Its golden model, as it is after reset.
+    /// Its golden model, as it is when the chip is loaded.
     fn model(&self) -> Box<dyn Model + '_>;
 
     /// Requests that exercise it.
@@ -36,6 +36,9 @@ pub trait Engine: Sync {
 pub trait Model {
     /// Carries out one of the engine's own requests, or refuses its argument and changes nothing.
     fn answer(&mut self, request: &Request) -> Result<Outcome, Refusal>;
+
+    /// Does what reset does to an idle engine. What is in block RAM outlasts it.
+    fn reset(&mut self) {}
 }
 
 /// What an engine does with a request.
@@ -63,7 +66,7 @@ pub struct Timing {
 /// Requests for co-simulation, run in this order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Stimulus {
-    /// Fills an engine that is empty after reset. Reset undoes it.
+    /// Fills an engine that starts empty. Reset undoes it.
     pub load: Vec<Request>,
     /// The engine's main job, which changes no state. Throughput is measured on these.
     pub queries: Vec<Request>,
@@ -87,12 +90,17 @@ pub struct Reference<'e> {
 }
 
 impl<'e> Reference<'e> {
-    /// The core as it is after reset.
+    /// The core as it is when the chip is loaded.
     pub fn new(engine: &'e dyn Engine) -> Self {
         Self {
             protocol: engine.protocol(),
             model: engine.model(),
         }
+    }
+
+    /// Follows a reset of the core.
+    pub fn reset(&mut self) {
+        self.model.reset();
     }
 
     /// Takes the next packet.

@@ -205,7 +205,7 @@ impl Lockstep<'_> {
         let cycles = self.driver.cycles() - start;
         if reset_after.is_some() {
             self.driver.reset();
-            self.reference = Reference::new(self.engine);
+            self.reference.reset();
         } else if outcome.is_ok() {
             outcome = self.driver.expect_silence().map_err(Into::into);
         }

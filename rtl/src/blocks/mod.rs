@@ -12,6 +12,7 @@ mod ranking;
 mod reader;
 mod scan;
 mod skid_buffer;
+mod tallies;
 mod vector_buffer;
 mod writer;
 
@@ -24,5 +25,6 @@ pub use ranking::{RankingShape, ranking};
 pub use reader::{READER_LATENCY, reader};
 pub use scan::{RowTags, scan};
 pub use skid_buffer::skid_buffer;
+pub use tallies::tallies;
 pub use vector_buffer::{fill_from, vector_buffer};
 pub use writer::writer;

@@ -177,6 +177,21 @@ impl<'m> Signal<'m> {
         self.builder.join([self.builder.constant(places, 0), self])
     }
 
+    /// The value cut, or extended with its sign, to `width` bits.
+    #[track_caller]
+    pub fn signed_resized(self, width: usize) -> Self {
+        let extension = self.top_bit().spread(width.saturating_sub(self.width()));
+        self.builder
+            .join([self.resized(width.min(self.width())), extension])
+    }
+
+    /// The bits moved up by `places`, with the highest coming round to the bottom.
+    #[track_caller]
+    pub fn rotated_up(self, places: usize) -> Self {
+        let kept = self.width() - places;
+        self.builder.join([self.above(kept), self.resized(kept)])
+    }
+
     /// `width` copies of this one bit.
     #[track_caller]
     pub fn spread(self, width: usize) -> Self {

@@ -4,6 +4,7 @@ use kenyon_golden::Settings;
 
 use super::timing::TO_WORDS;
 use crate::Datapath;
+use crate::blocks::tallies;
 use crate::builder::{Builder, Module, bits_for};
 
 /// `echo` and `dead` are in 64ths.
@@ -115,14 +116,12 @@ pub(super) fn projector(
     );
     adds.set_if(adding_winner, codeword);
 
-    let clear = first_weight.registered("clear");
-    let negative = m.join((0..path.word_bits).map(|dimension| {
-        let tally = m.register(&format!("tally{dimension}"), width);
-        tally.set_if(adds.bit(dimension), tally + addend);
-        tally.set_if(clear, 0);
-        tally.top_bit()
-    }));
-    let negative = negative.named("tally_negative");
+    let negative = m
+        .instance("tallies", &tallies(width, &vec![0; path.word_bits]))
+        .connect("clear", first_weight.registered("clear"))
+        .connect("adds", adds)
+        .connect("addend", addend)
+        .output("negative");
 
     m.output("pop", pop);
     m.output("first_winner", first_winner);

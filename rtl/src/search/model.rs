@@ -67,11 +67,15 @@ impl Model for SearchModel<'_> {
                 });
             }
             WRITE => self.write(request.argument as usize, vectors.next().expect(CHECKED))?,
-            _ => self.items = engine.preloaded.clone(),
+            _ => self.reset(),
         }
         Ok(Outcome {
             body: vec![Word::new("end", END)],
             timing: timing(engine, 1, request.code == WRITE),
         })
+    }
+
+    fn reset(&mut self) {
+        self.items = self.engine.preloaded.clone();
     }
 }
