@@ -26,6 +26,11 @@ pub trait Engine: Sync {
     /// The most cycles that it can spend on one request, from taking it to starting its reply.
     fn longest_request(&self) -> u64;
 
+    /// How many samples, queries or problems `request` carries.
+    fn samples(&self, request: &Request) -> usize {
+        request.vectors.len()
+    }
+
     /// Its Verilog files, the top module first.
     fn files(&self) -> Vec<SourceFile> {
         self.module().files(self.prefix())

@@ -25,7 +25,7 @@ impl Builder {
         }
     }
 
-    /// A memory that starts with `words`, which reset does not restore. One of a single word
+    /// A memory that starts with `words`, which reset does not restore. It takes no write during reset. One of a single word
     /// cannot be written.
     pub fn preloaded_memory(&self, name: &str, mut words: Vec<Bits>) -> Memory<'_> {
         let width = words[0].len();

@@ -116,6 +116,13 @@ pub(super) struct Array {
     pub write: Option<Write>,
 }
 
+impl Array {
+    /// Until reset takes hold, registers are random and could write over preloaded words.
+    pub fn is_guarded(&self) -> bool {
+        self.contents.is_some() && self.write.is_some()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Write {
     pub enable: NodeId,
@@ -152,7 +159,9 @@ impl Module {
     /// Whether the module has a `rst` port.
     pub fn has_reset(&self) -> bool {
         let resets = |net: &Net| matches!(net.driver, Driver::Register { reset: Some(_), .. });
-        self.live_nets().any(resets) || self.library.iter().any(Self::has_reset)
+        self.live_nets().any(resets)
+            || self.arrays.iter().any(Array::is_guarded)
+            || self.library.iter().any(Self::has_reset)
     }
 
     /// The memories of the module and of all its instances.

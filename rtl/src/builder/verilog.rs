@@ -158,9 +158,10 @@ impl Printer<'_> {
         }
         if let Some(write) = &array.write {
             let [enable, address, data] =
-                [write.enable, write.address, write.data].map(|id| self.expression(id));
+                [write.enable, write.address, write.data].map(|id| self.operand(id));
+            let guard = if array.is_guarded() { "!rst && " } else { "" };
             text += &format!(
-                "  always @(posedge clk)\n    if ({enable}) {name}[{address}] <= {data};\n"
+                "  always @(posedge clk)\n    if ({guard}{enable}) {name}[{address}] <= {data};\n"
             );
         }
         text

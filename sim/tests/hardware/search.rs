@@ -1,6 +1,6 @@
 use kenyon_golden::{Dim, Distance, Generator, Hypervector, ItemMemory, Selection};
 use kenyon_rtl::{Engine, Hardware, Reference, SearchEngine, ask};
-use kenyon_sim::StreamDriver;
+use kenyon_sim::{Options, StreamDriver, cosim};
 
 use crate::{succeeds, verify, verilator};
 
@@ -42,6 +42,20 @@ fn written_at_run_time_with_lanes_and_batches_on_a_byte_stream() {
 #[test]
 fn partly_preloaded_with_a_threshold_on_a_wide_stream() {
     verify(&engine(64, 5, 16, top_within(2, 28), [64, 2, 2, 128]));
+}
+
+#[test]
+fn preloaded_items_survive_any_start() {
+    let engine = engine(64, 5, 16, top_within(2, 28), [64, 2, 2, 128]);
+    let compiled = succeeds(verilator().compile_engine(&engine));
+    for seed in 0..40 {
+        let options = Options {
+            seed,
+            ..Options::default()
+        };
+        let report = cosim(&engine, &compiled, &options, &mut |_, _| {}).unwrap();
+        assert_eq!(report.first_mismatches, []);
+    }
 }
 
 #[test]
