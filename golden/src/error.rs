@@ -36,6 +36,18 @@ pub enum Error {
         /// The greatest dot product.
         dim: Dim,
     },
+    /// A projection's period is not one that hardware can take.
+    #[error("the period is {0}, but must be a power of two from 128 to 16777216")]
+    Period(u32),
+    /// Training was given nothing, or only empty samples.
+    #[error("there are no samples to train on")]
+    NoSamples,
+    /// Text was to be encoded as features.
+    #[error("text can be encoded only as n-grams")]
+    TextNeedsNgrams,
+    /// A fixed model was given a lesson.
+    #[error("this classifier does not learn")]
+    NotLearning,
     /// An index is past the last item.
     #[error("there is no item {index} among {len} items")]
     NoSuchItem {

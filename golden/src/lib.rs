@@ -18,6 +18,7 @@
 //! ```
 
 mod bundler;
+pub mod classifier;
 mod error;
 mod generator;
 mod hypervector;

@@ -1,6 +1,7 @@
 //! The golden model against plain, slow versions of itself.
 
 mod arithmetic;
+mod encoders;
 mod plain;
 mod resonator;
 mod search;

@@ -1,0 +1,265 @@
+//! The choice of an encoder and a recipe, one setting at a time.
+
+use rayon::prelude::*;
+
+use super::candidates::Shape;
+use super::corpus::Corpus;
+use super::fit::Recipe;
+use super::validation::{Grade, Validation};
+use super::{Choice, Family, Input, Method, Options, VALIDATION_STREAM};
+use crate::classifier::{Classes, Curve, Encoder, Encoding, LevelCode, Ngram, Record};
+use crate::{Error, Generator};
+
+/// The comparisons in a search, for its progress.
+pub(super) const COMPARISONS: usize = 8;
+
+/// The most rows that projections and records are compared on.
+const ROWS_FOR_ENCODERS: usize = 12_000;
+
+/// The most rows for the settings that depend on how much data there is.
+const ROWS_FOR_RECIPES: usize = 60_000;
+
+/// Periods in standard deviations. Here and below, the first is the default and wins ties.
+const PERIODS: [f64; 6] = [5.5, 8.0, 12.0, 4.0, 3.0, 2.0];
+
+/// Once the other settings are known, the period is tried at these multiples.
+const PERIOD_NUDGES: [f64; 3] = [1.0, 1.2, 0.85];
+
+const WINDOWS: [usize; 4] = [1, 2, 4, 8];
+
+/// The fewest features in a window.
+const NARROWEST_WINDOW: usize = 8;
+
+const TEXT_NGRAMS: [usize; 5] = [3, 2, 4, 1, 5];
+
+/// The length and blur of n-grams of a signal.
+const SIGNAL_NGRAMS: [(usize, u8); 6] = [(2, 6), (3, 7), (2, 4), (1, 4), (3, 5), (5, 7)];
+
+/// Rows narrower than this are not taken for signals unless the caller says so.
+const SHORTEST_SIGNAL: usize = 16;
+
+const NOISES: [f32; 5] = [0.05, 0.1, 0.2, 0.02, 0.0];
+
+const SHARPNESSES: [f32; 4] = [2.5, 1.5, 4.0, 7.0];
+
+/// What a search found.
+pub(super) struct Found {
+    pub encoding: Encoding,
+    pub recipe: Recipe,
+    pub grade: Option<Grade>,
+}
+
+/// The settings that validation likes best, within `options`. `compared` is called after each comparison.
+pub(super) fn search(
+    corpus: &Corpus<'_>,
+    classes: usize,
+    options: &Options,
+    compared: &mut dyn FnMut(),
+) -> Result<Found, Error> {
+    let cap = options.max_class_memory.unwrap_or(usize::MAX) / (classes * options.dim.get());
+    let widest = cap.clamp(1, Classes::MAX_BITS.into()) as u8;
+    let recipe = Recipe {
+        method: options.method,
+        bits: options.class_bits.unwrap_or(widest),
+        sharpness: SHARPNESSES[0],
+        noise: if options.method == Method::Softmax {
+            NOISES[0]
+        } else {
+            0.0
+        },
+    };
+    let mut search = Search {
+        corpus,
+        options,
+        recipe,
+        graded: Vec::new(),
+        compared,
+    };
+    let encoding = search.choose_encoding()?;
+    let grade = search.choose_recipe(encoding)?;
+    Ok(Found {
+        encoding,
+        recipe: search.recipe,
+        grade,
+    })
+}
+
+struct Search<'a> {
+    corpus: &'a Corpus<'a>,
+    options: &'a Options,
+    recipe: Recipe,
+    /// The encodings tried so far.
+    graded: Vec<(Encoding, Grade)>,
+    compared: &'a mut dyn FnMut(),
+}
+
+impl<'a> Search<'a> {
+    fn validation(&self, rows: usize) -> Option<Validation<'a>> {
+        let generator = Generator::stream(self.options.seed, VALIDATION_STREAM);
+        Validation::new(self.corpus, rows, self.options.dim, generator)
+    }
+
+    fn choose_encoding(&mut self) -> Result<Encoding, Error> {
+        let features = self.corpus.samples[0].len();
+        let record = |code| Encoding::Record(Record { features, code });
+        let ngram = |max_length, (n, blur)| {
+            Encoding::Ngram(Ngram {
+                n,
+                max_length,
+                blur,
+            })
+        };
+        let signals = SIGNAL_NGRAMS.map(|settings| ngram(features, settings));
+        let finalists = match (self.options.input, self.options.encoder) {
+            (Input::Text { .. }, Choice::Exactly(encoding @ Encoding::Ngram(_)))
+            | (Input::Features, Choice::Exactly(encoding)) => return Ok(encoding),
+            (Input::Text { max_length }, Choice::Any | Choice::Family(Family::Ngram)) => {
+                TEXT_NGRAMS.map(|n| ngram(max_length, (n, 0))).to_vec()
+            }
+            (Input::Text { .. }, _) => return Err(Error::TextNeedsNgrams),
+            (_, Choice::Family(Family::Record(code))) => return Ok(record(code)),
+            (_, Choice::Family(Family::Ngram)) => signals.to_vec(),
+            (_, Choice::Family(family)) => {
+                let shape = self.choose_shape(family == Family::Periodic)?;
+                return Ok(self.scaled(shape));
+            }
+            (_, Choice::Any) => {
+                let periodic = self.choose_shape(true)?;
+                let sign = Shape {
+                    period: None,
+                    ..periodic
+                };
+                let mut finalists = vec![self.scaled(periodic), self.scaled(sign)];
+                finalists.extend([LevelCode::Thermometer, LevelCode::Circular].map(record));
+                if features >= SHORTEST_SIGNAL {
+                    finalists.extend(&signals[..3]);
+                }
+                finalists
+            }
+        };
+        Ok(finalists[self.best_encoding(&finalists)?])
+    }
+
+    fn choose_shape(&mut self, periodic: bool) -> Result<Shape, Error> {
+        let features = self.corpus.samples[0].len();
+        let mut shape = Shape {
+            curve: Curve::Linear,
+            windows: 1,
+            period: None,
+        };
+        if periodic {
+            shape = self.best_shape(PERIODS.map(|period| Shape {
+                period: Some(period),
+                ..shape
+            }))?;
+        }
+        shape =
+            self.best_shape([Curve::Linear, Curve::Root].map(|curve| Shape { curve, ..shape }))?;
+        let windows = WINDOWS
+            .into_iter()
+            .filter(|&windows| windows == 1 || features >= windows * NARROWEST_WINDOW);
+        shape = self.best_shape(windows.map(|windows| Shape { windows, ..shape }))?;
+        self.best_shape(PERIOD_NUDGES.map(|nudge| Shape {
+            period: shape.period.map(|period| period * nudge),
+            ..shape
+        }))
+    }
+
+    fn scaled(&self, shape: Shape) -> Encoding {
+        shape.scaled_to(&self.corpus.samples, self.options.dim.words())
+    }
+
+    fn best_shape(&mut self, shapes: impl IntoIterator<Item = Shape>) -> Result<Shape, Error> {
+        let shapes: Vec<Shape> = shapes.into_iter().collect();
+        let encodings: Vec<Encoding> = shapes.iter().map(|&shape| self.scaled(shape)).collect();
+        Ok(shapes[self.best_encoding(&encodings)?])
+    }
+
+    /// The index of the best of `encodings`.
+    fn best_encoding(&mut self, encodings: &[Encoding]) -> Result<usize, Error> {
+        let rows = match self.options.input {
+            Input::Features => ROWS_FOR_ENCODERS,
+            Input::Text { .. } => ROWS_FOR_RECIPES,
+        };
+        let Some(validation) = self.validation(rows) else {
+            return Ok(0);
+        };
+        let (options, recipe, graded) = (self.options, self.recipe, &self.graded);
+        let grade = |&encoding: &Encoding| {
+            if let Some(&(_, grade)) = graded.iter().find(|(known, _)| *known == encoding) {
+                return Ok(grade);
+            }
+            let encoder = Encoder::new(options.dim, options.seed, encoding)?;
+            Ok(validation.grade(&encoder.encode_batch(validation.samples)?, recipe))
+        };
+        let grades: Vec<Grade> = encodings
+            .par_iter()
+            .map(grade)
+            .collect::<Result<_, Error>>()?;
+        self.graded
+            .extend(encodings.iter().copied().zip(grades.iter().copied()));
+        (self.compared)();
+        Ok(first_within(0.0, &grades))
+    }
+
+    /// Settles `self.recipe`, and returns its grade.
+    fn choose_recipe(&mut self, encoding: Encoding) -> Result<Option<Grade>, Error> {
+        let Some(validation) = self.validation(ROWS_FOR_RECIPES) else {
+            return Ok(None);
+        };
+        let encoder = Encoder::new(self.options.dim, self.options.seed, encoding)?;
+        let queries = encoder.encode_batch(validation.samples)?;
+        let mut best = (self.recipe, validation.grade(&queries, self.recipe));
+        let mut compare = |(known, grade): (Recipe, Grade), recipes: &[Recipe], tolerance| {
+            let grade = |&recipe| {
+                if recipe == known {
+                    grade
+                } else {
+                    validation.grade(&queries, recipe)
+                }
+            };
+            let grades: Vec<Grade> = recipes.par_iter().map(grade).collect();
+            (self.compared)();
+            let index = first_within(tolerance, &grades);
+            (recipes[index], grades[index])
+        };
+        if self.options.method == Method::Softmax {
+            best = compare(best, &NOISES.map(|noise| Recipe { noise, ..best.0 }), 0.0);
+            best = compare(
+                best,
+                &SHARPNESSES.map(|sharpness| Recipe {
+                    sharpness,
+                    ..best.0
+                }),
+                0.0,
+            );
+        }
+        if self.options.class_bits.is_none() {
+            let narrowest_first: Vec<_> = (1..=best.0.bits)
+                .map(|bits| Recipe { bits, ..best.0 })
+                .collect();
+            best = compare(best, &narrowest_first, PRICE_OF_A_PLANE);
+        }
+        self.recipe = best.0;
+        Ok(Some(best.1))
+    }
+}
+
+/// More class bits must take this share off the loss to be worth their memory.
+const PRICE_OF_A_PLANE: f64 = 0.015;
+
+/// Losses this close count as equal: it is what one error in 10,000 makes.
+const NEGLIGIBLE_LOSS: f64 = 2e-4;
+
+/// The index of the first grade whose loss exceeds the least by no more than the share `tolerance`.
+fn first_within(tolerance: f64, grades: &[Grade]) -> usize {
+    let least = grades
+        .iter()
+        .map(|grade| grade.loss)
+        .fold(f64::INFINITY, f64::min);
+    let good_enough = least * (1.0 + tolerance) + NEGLIGIBLE_LOSS;
+    grades
+        .iter()
+        .position(|grade| grade.loss <= good_enough)
+        .unwrap_or(0)
+}
