@@ -147,7 +147,7 @@ pub(super) fn search(engine: &SearchEngine) -> Module {
             let lanes =
                 m.join((0..path.lanes).map(|to| writing & scan.output("step") & lane.equals(to)));
             items
-                .connect("write", lanes.delayed("write_lanes", to_words))
+                .connect("write", lanes.echoed("write_lanes", to_words))
                 .connect(
                     "write_address",
                     scan.output("address").delayed("write_address", to_words),
