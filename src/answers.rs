@@ -1,10 +1,11 @@
 //! The table that `kenyon query` prints, as CSV or as a JSON list.
 
 use std::io::{self, BufWriter, Write};
+use std::sync::Once;
 
 use serde::Serialize;
 
-use crate::{Error, Result};
+use crate::{Error, Result, console};
 
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -113,11 +114,35 @@ fn push_record<'c>(
             Cell::Number(number) => digits.format(number),
             Cell::Truth(true) => "true",
             Cell::Truth(false) => "false",
+            Cell::Text(text) if is_formula(text) => {
+                writer.write_field(defused(text))?;
+                continue;
+            }
             Cell::Text(text) => text,
             Cell::Empty => "",
         })?;
     }
     writer.write_record(None::<&[u8]>)
+}
+
+/// Whether a spreadsheet would run `text`. Labels such as `-1`, `+ve` and `=` are harmless.
+fn is_formula(text: &str) -> bool {
+    match text.trim_start().as_bytes() {
+        [b'=', _, ..] => true,
+        [b'+' | b'-' | b'@', ..] => text.contains(['(', '|', '!']),
+        _ => false,
+    }
+}
+
+fn defused(formula: &str) -> String {
+    static TOLD: Once = Once::new();
+    TOLD.call_once(|| {
+        console::note(format_args!(
+            "text such as {formula:?} gets a ' in front, or a spreadsheet would run it; \
+             `--json` leaves it as it is"
+        ));
+    });
+    format!("'{formula}")
 }
 
 fn push_object<'c>(
@@ -134,5 +159,25 @@ fn failed(error: csv::Error) -> Error {
     match error.into_kind() {
         csv::ErrorKind::Io(error) => Error::printing(error),
         other => unreachable!("every answer has a cell for each column: {other:?}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_stays_text_in_csv() {
+        let mut out = Vec::new();
+        let mut answers = Answers::csv(&mut out, vec!["label".into()]).unwrap();
+        for (row, text) in ["-1", "+ve", "a, \"b\"", "=1+1", "@SUM(A1)"]
+            .into_iter()
+            .enumerate()
+        {
+            answers.push(row, [Cell::Text(text)]).unwrap();
+        }
+        answers.finish().unwrap();
+        let expected = "row,label\n0,-1\n1,+ve\n2,\"a, \"\"b\"\"\"\n3,'=1+1\n4,'@SUM(A1)\n";
+        assert_eq!(String::from_utf8(out).unwrap(), expected);
     }
 }

@@ -4,10 +4,15 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
+use indicatif::MultiProgress;
 use serde::Serialize;
 
 use crate::error::{Cause, Error, Result};
+
+/// The progress bars on the screen, which make way for each line that is printed.
+pub(crate) static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// How results are printed.
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
@@ -40,7 +45,7 @@ pub fn note(text: impl Display) {
 
 /// Prints a line on standard error. If that is closed, there is nobody left to tell.
 pub fn status(line: impl Display) {
-    let _ = writeln!(io::stderr(), "{line}");
+    let _ = BARS.suspend(|| writeln!(io::stderr(), "{line}"));
 }
 
 /// Prints why a command stopped early, if it did, and gives its exit status.

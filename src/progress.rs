@@ -56,11 +56,6 @@ impl Progress {
         self.bar.set_message(doing.into());
     }
 
-    /// Takes the bar off the screen while `print` writes there.
-    pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
-        self.bar.suspend(print)
-    }
-
     fn start(doing: String, total: Option<u64>, template: &str) -> Self {
         let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden())
             .with_style(ProgressStyle::with_template(template).expect("the template is valid"))
@@ -85,6 +80,7 @@ impl Drop for Progress {
             let _ = painter.join();
         }
         self.bar.finish_and_clear();
+        console::BARS.remove(&self.bar);
     }
 }
 
@@ -94,7 +90,7 @@ fn still_running(stopped: &Receiver<()>, after: Duration) -> bool {
 
 fn draw(bar: &ProgressBar, stopped: &Receiver<()>) {
     if still_running(stopped, FIRST_DRAW) {
-        bar.set_draw_target(ProgressDrawTarget::stderr());
+        console::BARS.add(bar.clone());
         while still_running(stopped, REDRAW) {
             bar.tick();
         }

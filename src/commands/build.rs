@@ -111,7 +111,7 @@ impl<'a> Job<'a> {
         let built = self.build.run(&tools, &tools.cache_dir(), show);
         progress.describe("Counting cycles");
         let built = built.map_err(|error| explain(self.stored, error));
-        let built = progress.suspend(|| withdraw_on_failure(&self.folder, built))?;
+        let built = withdraw_on_failure(&self.folder, built)?;
         let workload = Workload::of(self.stored)?;
         drop(progress);
         if built.reused {

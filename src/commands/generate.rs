@@ -25,7 +25,8 @@ pub struct Args {
 impl Args {
     pub(super) fn run(self, console: Console) -> Result<()> {
         let stored = StoredDesign::open(&self.design)?;
-        console.report(&Summary::new(&stored, &generate(&stored, &self.out)?))
+        let report = Job::plan(&stored, &self.out)?.finish()?;
+        console.report(&Summary::new(&stored, &report))
     }
 }
 
@@ -40,23 +41,42 @@ pub struct Report {
     pub files: Vec<String>,
 }
 
-/// Writes the Verilog of `stored` in the folder `out`.
-pub fn generate(stored: &StoredDesign, out: &Path) -> Result<Report> {
-    let folder = OutputFolder::claim(out, "generate", &[])?;
-    let _progress = Progress::waiting("Generating Verilog");
-    let engine = stored.engine()?;
-    let module = engine.module();
-    let (mut files, mut paths) = (Files::new(), Vec::new());
-    for source in module.files(engine.prefix()) {
-        paths.push(out.join(&source.name).display().to_string());
-        files.add(source.name, source.text);
+/// Verilog that has been generated, and is yet to be written.
+pub struct Job {
+    folder: OutputFolder,
+    files: Files,
+    report: Report,
+}
+
+impl Job {
+    /// Generates the Verilog of `stored`, and checks that the folder `out` can take it.
+    pub fn plan(stored: &StoredDesign, out: &Path) -> Result<Self> {
+        let _progress = Progress::waiting("Generating Verilog");
+        let engine = stored.engine()?;
+        let module = engine.module();
+        let (mut files, mut paths) = (Files::new(), Vec::new());
+        for source in module.files(engine.prefix()) {
+            paths.push(out.join(&source.name).display().to_string());
+            files.add(source.name, source.text);
+        }
+        let folder = OutputFolder::claim(out, "generate", &files.names().collect::<Vec<_>>())?;
+        let report = Report {
+            top: module.verilog_name(engine.prefix()),
+            hash: format!("{:016x}", engine.protocol().hash),
+            files: paths,
+        };
+        Ok(Self {
+            folder,
+            files,
+            report,
+        })
     }
-    folder.write(&files)?;
-    Ok(Report {
-        top: module.verilog_name(engine.prefix()),
-        hash: format!("{:016x}", engine.protocol().hash),
-        files: paths,
-    })
+
+    /// Writes the files.
+    pub fn finish(self) -> Result<Report> {
+        self.folder.write(&self.files)?;
+        Ok(self.report)
+    }
 }
 
 impl fmt::Display for Report {

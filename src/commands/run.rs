@@ -42,6 +42,8 @@ impl Args {
         let usual = || Path::new("build").join(format!("{}-{}", name(stored.path()), board.name()));
         let out = self.out.unwrap_or_else(usual);
         let job = build::Job::plan(&stored, &board, &self.target, &out)?;
+        let verilog = out.join("verilog");
+        let generated = generate::Job::plan(&stored, &verilog)?;
 
         let cosim = cosim::cosim(&stored, self.target.seed.into(), &self.cosim)?;
         // Hardware that differs from the model gets no bitstream.
@@ -51,8 +53,7 @@ impl Args {
             Err(error) => return Err(error),
         };
         // Written last, so that an interrupted run leaves no new Verilog beside an old bitstream.
-        let verilog = out.join("verilog");
-        generate::generate(&stored, &verilog)?;
+        generated.finish()?;
         let report = Report {
             verilog: verilog.display().to_string(),
             cosim,

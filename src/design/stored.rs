@@ -98,8 +98,8 @@ fn check_format(keys: Keys<'_>) -> Result<()> {
 fn engine_kind(keys: Keys<'_>) -> Result<&'static EngineKind> {
     let names: Vec<&str> = ENGINES.iter().map(|kind| kind.name).collect();
     let advice = format!(
-        "start it with one of: engine = \"{}\"",
-        names.join("\" | \"")
+        "start it with `engine = \"{}\"`, or another of {names:?}",
+        names[0]
     );
     Ok(&ENGINES[keys.require("engine", advice)?.choice(&names)?])
 }
