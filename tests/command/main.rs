@@ -1,6 +1,12 @@
 //! End-to-end tests: the built command, real Verilator and real builds.
 
+mod answers;
+mod arrays;
+mod builds;
+mod design_files;
 mod outputs;
 mod sandbox;
+mod simulation;
 mod tools;
 mod usage;
+mod vectors;

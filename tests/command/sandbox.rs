@@ -68,6 +68,12 @@ impl Outcome {
         self.exited(0).stdout
     }
 
+    /// The one JSON document of a command that must have succeeded.
+    #[track_caller]
+    pub fn json(self) -> serde_json::Value {
+        self.ok().parse().unwrap()
+    }
+
     /// Standard error, of a command that must have refused its input and printed no result.
     #[track_caller]
     pub fn refused(self) -> String {
