@@ -49,9 +49,7 @@ impl Workload {
             let stimulus = engine.stimulus(&mut generator);
             cycles += Schedule::cycles_of(engine, &stimulus.load, &stimulus.queries);
             let requests = stimulus.queries.iter();
-            sampled += requests
-                .map(|query| query.vectors.len().max(1))
-                .sum::<usize>();
+            sampled += requests.map(|query| engine.samples(query)).sum::<usize>();
             if bits_compared.is_some() || sampled >= ENOUGH_QUERIES || cycles >= ENOUGH_CYCLES {
                 return Ok(Self {
                     unit: stored.design().unit(),

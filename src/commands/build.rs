@@ -39,7 +39,7 @@ pub struct Target {
     /// Clock the design at up to this many MHz, through the PLL [default: the oscillator]
     #[arg(long, value_name = "MHZ")]
     pub clock: Option<f64>,
-    /// The first seed to try
+    /// The placer's first seed; for `run`, also that of the co-simulation
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u16,
 }

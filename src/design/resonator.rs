@@ -15,7 +15,7 @@ use super::{Design, EngineKind, FILE_NAME, InputOptions, Keys, Queries, Value};
 use crate::answers::{Answers, Cell};
 use crate::npy::{self, MAX_COMPONENTS, VectorReader};
 use crate::output::Files;
-use crate::{Error, Result};
+use crate::{Error, Result, console};
 
 pub const KIND: EngineKind = EngineKind {
     name: "resonator",
@@ -111,13 +111,20 @@ fn read_settings(keys: Keys<'_>, codebooks: &[ItemMemory], seed: u64) -> Result<
     let number = |key, range, derived| keys.integer(key, range).map(|n| n.unwrap_or(derived));
     let winners = keys.integer("winners", 1..=Settings::MAX_WINNERS)?;
     let dim = codebooks[0].dim().get() as u32;
+    let accept = Distance::new(number("accept", 0..=dim, derived.accept.get())?);
+    if accept > derived.accept {
+        console::note(format_args!(
+            "with `accept = {accept}`, noise may be called solved; these codebooks call for {} or less",
+            derived.accept
+        ));
+    }
     Ok(Settings {
         winners: winners.unwrap_or(derived.winners),
         echo: number("echo", 0..=63, derived.echo)?,
         dead: number("dead", 0..=63, derived.dead)?,
         restart: number("restart", 1..=u32::MAX, derived.restart)?,
         max_sweeps: number("max_sweeps", 1..=u32::MAX, derived.max_sweeps)?,
-        accept: Distance::new(number("accept", 0..=dim, derived.accept.get())?),
+        accept,
         seed,
     })
 }

@@ -97,10 +97,11 @@ fn check_format(keys: Keys<'_>) -> Result<()> {
 
 fn engine_kind(keys: Keys<'_>) -> Result<&'static EngineKind> {
     let names: Vec<&str> = ENGINES.iter().map(|kind| kind.name).collect();
-    let advice = format!(
-        "start it with `engine = \"{}\"`, or another of {names:?}",
-        names[0]
-    );
+    let lines: Vec<_> = names
+        .iter()
+        .map(|name| format!("`engine = {name:?}`"))
+        .collect();
+    let advice = format!("start it with {}", lines.join(" or "));
     Ok(&ENGINES[keys.require("engine", advice)?.choice(&names)?])
 }
 

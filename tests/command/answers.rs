@@ -148,6 +148,18 @@ fn products_are_solved_and_noise_is_not() {
 }
 
 #[test]
+fn the_starters_settings_on_shorter_codewords_get_a_note() {
+    let sandbox = Sandbox::new();
+    sandbox.run("new resonator .").ok();
+    assert_eq!(sandbox.run("query . queries.npy").exited(0).stderr, "");
+    for (name, seed) in ["shape", "colour", "place", "queries"].into_iter().zip(1..) {
+        sandbox.write(&format!("{name}.npy"), signs(&random(8, 128, seed)));
+    }
+    let outcome = sandbox.run("query . queries.npy").exited(0);
+    assert_mentions(&outcome.stderr, &["noise may be called solved"]);
+}
+
+#[test]
 fn the_golden_model_runs_a_design_too_large_for_hardware() {
     let (sandbox, items) = (Sandbox::new(), random(3, 4096, 9));
     let design = "engine = 'search'\nitems = 'a.npy'\ncapacity = 1000000\n[hardware]\nlanes = 2";
