@@ -28,6 +28,29 @@ pub enum Error {
         /// The dimension of the newcomer.
         found: Dim,
     },
+    /// A sample, a tag or a stage does not have the size of what it meets.
+    #[error("expected {expected} {what}, found {found}")]
+    WrongLength {
+        /// What is counted, such as "inputs".
+        what: &'static str,
+        /// How many there should be.
+        expected: usize,
+        /// How many there are.
+        found: usize,
+    },
+    /// The cells cannot be cut into one equal block for each winner.
+    #[error(
+        "with a winner for each block, `cells` ({cells}) must be a multiple of `winners` ({winners})"
+    )]
+    UnevenBlocks {
+        /// The number of cells.
+        cells: usize,
+        /// The number of winners.
+        winners: usize,
+    },
+    /// A fraction cannot be held in 16 bits.
+    #[error("a rate must be 0, or from 1/65536 to 1")]
+    NotARate,
     /// A number that stands for a dot product is negative, too large or NaN.
     #[error("{what} must be a number from 0 to the dimension, {dim}")]
     NotAScore {
@@ -73,6 +96,19 @@ impl Error {
             value: value as u64,
             min: *allowed.start() as u64,
             max: *allowed.end() as u64,
+        })
+    }
+
+    /// Refuses another number of `what` than `expected`.
+    pub(crate) fn check_length(
+        what: &'static str,
+        expected: usize,
+        found: usize,
+    ) -> Result<(), Self> {
+        (expected == found).then_some(()).ok_or(Self::WrongLength {
+            what,
+            expected,
+            found,
         })
     }
 

@@ -20,6 +20,7 @@
 mod bundler;
 pub mod classifier;
 mod error;
+pub mod fly;
 mod generator;
 mod hypervector;
 mod kernel;

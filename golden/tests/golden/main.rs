@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod encoders;
+mod fly;
 mod plain;
 mod resonator;
 mod search;
