@@ -12,8 +12,6 @@ use crate::nextpnr::{self, Area, Nextpnr, Routed};
 use crate::{Board, Clock, Error, Family, Program, Report, Resource, Result, Shell, Tool, Tools};
 use crate::{process, top, yosys};
 
-const PREFIX: &str = "kenyon";
-
 /// Written last: a folder that has it holds a finished build.
 const REPORT: &str = "report.json";
 
@@ -107,7 +105,7 @@ impl<'a> Build<'a> {
     /// This needs no tools, and refuses at once a design that surely cannot fit.
     pub fn new(engine: &Module, board: &'a Board, clock_mhz: Option<f64>) -> Result<Self> {
         let clock = Clock::new(board, clock_mhz)?;
-        let shell = Shell::new(engine, board.device().family, clock)?;
+        let shell = Shell::new(engine, clock)?;
         let fit = Fit {
             board,
             memories_in_logic: &[],
@@ -184,8 +182,8 @@ impl<'a> Build<'a> {
     fn inputs(&self) -> Vec<SourceFile> {
         let file = |name, text| SourceFile { name, text };
         let (shell, board) = (self.shell.module(), self.board);
-        let top = top::verilog(&shell.verilog_name(PREFIX), board, self.clock);
-        let mut files = shell.files(PREFIX);
+        let top = top::verilog(&shell.verilog_name(top::PREFIX), board, self.clock);
+        let mut files = shell.files(top::PREFIX);
         files.push(file(format!("{}.v", top::NAME), top));
         let verilog = files.iter().filter(|file| file.is_verilog());
         let verilog: Vec<_> = verilog.map(|file| file.name.as_str()).collect();

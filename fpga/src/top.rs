@@ -9,6 +9,9 @@ use crate::{Board, Clock, Family};
 /// The top module's name.
 pub(crate) const NAME: &str = "board_top";
 
+/// Starts the name of every other module.
+pub(crate) const PREFIX: &str = "kenyon";
+
 /// iCE40 block RAM reads as zero for some microseconds after the bitstream is loaded.
 const RESET_MICROSECONDS: f64 = 15.0;
 

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use crate::fit::Fit;
 use crate::netlist::{Netlist, short_name};
-use crate::{Board, Family, MemoryInLogic, Program, Resource, Result, process, top};
+use crate::shell::buffer;
+use crate::{Board, Family, MemoryInLogic, Program, Resource, Result, Shell, process, top};
 
 pub(crate) const SCRIPT: &str = "synthesis.ys";
 pub(crate) const NETLIST: &str = "netlist.json";
@@ -28,11 +29,17 @@ pub(crate) fn script(board: &Board, sources: &[&str]) -> String {
         // Wide look-up tables nearly double the area of XOR-heavy logic.
         (Family::Ecp5, _) => "synth_ecp5 -nowidelut".into(),
     };
+    let buffer = format!("{}_{}/m:{}", top::PREFIX, buffer::NAME, buffer::MEMORY);
+    let buffer_style = match Shell::block_rams(device.family) {
+        0 => "distributed",
+        _ => "block",
+    };
     let synth = format!("{options} -top {}", top::NAME);
     let (sources, block_ram) = (sources.join(" "), block_ram_cell(device.family));
     format!(
         "\
 read_verilog {sources}
+setattr -set ram_style \"{buffer_style}\" {buffer}
 {synth} -run :map_ffram
 json -o {MEMORIES} t:$mem_v2 t:{block_ram}*
 log -stderr {MEMORIES_MAPPED}

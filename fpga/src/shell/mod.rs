@@ -1,15 +1,15 @@
 //! The logic between a board's UART and an engine's two streams.
 //!
 //! ```text
-//! uart_rx ─ slip_decoder ─ byte_buffer ─ packer ─┐
-//!                                          │   engine
-//! uart_tx ─────────── slip_encoder ────────┴─────┘
+//! uart_rx ─ slip_decoder ─ symbol_buffer ─ beat_packer ─┐
+//!                                               │      engine
+//! uart_tx ─────────────────────────────── slip_encoder ──┘
 //! ```
 //!
 //! A byte takes at least 80 clocks on the line, so the blocks talk in registered pulses and take
 //! their time. That keeps every path short, and the engine alone sets the clock.
 
-mod buffer;
+pub(crate) mod buffer;
 mod packer;
 mod slip;
 mod uart;
@@ -28,21 +28,25 @@ pub const BAUD: u32 = 1_000_000;
 #[derive(Clone, Debug)]
 pub struct Shell {
     module: Module,
-    buffer_bytes: usize,
 }
 
 impl Shell {
+    /// How much a host may send ahead of the replies: the requests' bytes, and one for each.
+    pub const BUFFER_BYTES: usize = buffer::DEPTH - buffer::SLACK;
+
     /// The block RAMs that the shell takes from the engine.
-    pub const BLOCK_RAMS: u64 = 1;
+    ///
+    /// On ECP5 its buffer lies in look-up tables, which are plentiful there, and faster.
+    pub fn block_rams(family: Family) -> u64 {
+        match family {
+            Family::Ice40 => 1,
+            Family::Ecp5 => 0,
+        }
+    }
 
     /// Wraps `engine`, which must have one AXI4-Stream in and one out, and no other ports.
-    pub fn new(engine: &Module, family: Family, clock: Clock) -> Result<Self> {
+    pub fn new(engine: &Module, clock: Clock) -> Result<Self> {
         let (request_width, reply_width) = stream_widths(engine)?;
-        // The deepest that one block RAM goes with nine bits to a word.
-        let depth = match family {
-            Family::Ice40 => 256,
-            Family::Ecp5 => 2048,
-        };
         let m = Builder::new(
             "shell",
             "Carries the engine's packets over a UART, as SLIP frames.\n\
@@ -50,7 +54,7 @@ impl Shell {
         );
         let receiver = m.instance("receiver", &uart::receiver(clock.clocks_per_bit()));
         let decoder = m.instance("decoder", &slip::decoder());
-        let buffer = m.instance("buffer", &buffer::module(depth));
+        let buffer = m.instance("buffer", &buffer::module());
         let packer = m.instance("packer", &packer::module(request_width));
         let engine = m.instance("engine", engine);
         let encoder = m.instance("encoder", &slip::encoder(reply_width));
@@ -88,20 +92,12 @@ impl Shell {
         sender.expose("uart_tx", Direction::Output);
         m.output("led", (!packer.output("request_void")).echoed("sound", 1));
 
-        Ok(Self {
-            module: m.finish(),
-            buffer_bytes: depth - buffer::SLACK,
-        })
+        Ok(Self { module: m.finish() })
     }
 
     /// The hardware. Its ports are `clk`, `rst`, `uart_rx`, `uart_tx` and `led`.
     pub fn module(&self) -> &Module {
         &self.module
-    }
-
-    /// How much a host may send ahead of the replies: the requests' bytes, and one for each.
-    pub fn buffer_bytes(&self) -> usize {
-        self.buffer_bytes
     }
 }
 

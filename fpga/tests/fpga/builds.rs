@@ -49,14 +49,16 @@ fn shortage(engine: &Module, board: &str) -> (Shortage, Vec<Step>) {
 
 #[test]
 fn the_shell_is_small_and_fast_behind_a_pll() {
-    for (board, mhz) in [("icebreaker", 60.0), ("ulx3s-25f", 125.0)] {
+    for (board, mhz, block_rams, cells) in
+        [("icebreaker", 60.0, 1, 350), ("ulx3s-25f", 150.0, 0, 700)]
+    {
         let (built, steps, _machine) = really_build(&echo(32, 1), board, Some(mhz));
         let Built {
             bitstream, report, ..
         } = built.unwrap();
-        assert_eq!((report.clock_mhz, report.block_rams), (mhz, 1));
+        assert_eq!((report.clock_mhz, report.block_rams), (mhz, block_rams));
         assert!(
-            report.fmax_mhz >= mhz && (200..450).contains(&report.cells),
+            report.fmax_mhz >= mhz && (200..cells).contains(&report.cells),
             "{report:?}"
         );
         assert!(report.critical_path.to_string().contains('.'), "{report:?}");

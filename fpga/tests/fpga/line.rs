@@ -9,6 +9,9 @@ use kenyon_sim::{Pin, Simulator, Sources, Verilator};
 pub const END: u8 = 0xC0;
 pub const ESC: u8 = 0xDB;
 
+/// Longer than any engine here thinks.
+const SILENCE: usize = 20_000;
+
 /// A reply's bytes, or `None` for a void one.
 pub type Reply = Option<Vec<u8>>;
 
@@ -20,10 +23,7 @@ pub fn verilator() -> Verilator {
 pub fn shell(engine: &Module, board: &str) -> (Shell, Clock) {
     let board = Board::find(board).unwrap();
     let clock = Clock::new(&board, None).unwrap();
-    (
-        Shell::new(engine, board.device().family, clock).unwrap(),
-        clock,
-    )
+    (Shell::new(engine, clock).unwrap(), clock)
 }
 
 /// A packet as SLIP sends it.
@@ -56,7 +56,6 @@ pub struct Line {
     clocks_per_bit: f64,
     /// The level of the shell's input in each coming cycle.
     outgoing: VecDeque<bool>,
-    pub buffer_bytes: usize,
 }
 
 impl Line {
@@ -78,7 +77,6 @@ impl Line {
             tx,
             clocks_per_bit: clock.mhz() / baud_ratio,
             outgoing: VecDeque::new(),
-            buffer_bytes: shell.buffer_bytes(),
         }
     }
 
@@ -108,7 +106,6 @@ impl Line {
 
     /// Runs until all is sent and the shell has long been silent, and gives what it sent.
     pub fn replies(&mut self) -> Vec<Reply> {
-        const SILENCE: usize = 20_000;
         let mut levels = Vec::new();
         let mut quiet = 0;
         while quiet < SILENCE {

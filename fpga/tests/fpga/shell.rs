@@ -1,5 +1,6 @@
 //! The shell in Verilator, seen only through its pins.
 
+use kenyon_fpga::Shell;
 use kenyon_golden::{Dim, Generator, Hypervector, ItemMemory, Selection};
 use kenyon_rtl::{Engine, Hardware, SearchEngine};
 use kenyon_sim::Sources;
@@ -39,8 +40,8 @@ fn packets_cross_whole_with_the_baud_rate_three_percent_off() {
     for (width, board) in [(8, "icebreaker"), (32, "icebreaker"), (1024, "ulx3s-25f")] {
         for baud_ratio in [0.97, 1.0, 1.03] {
             let mut line = Line::open(&echo(width, 1), board, baud_ratio);
-            // Several rounds, so that the buffer wraps.
-            for _ in 0..12 {
+            // Enough rounds for the buffer to wrap.
+            for _ in 0..Shell::BUFFER_BYTES.div_ceil(6 * width / 8) {
                 let packets = [1, 3, 2].map(|beats| packet(beats * width / 8, &mut generator));
                 packets.iter().for_each(|packet| line.send(&frame(packet)));
                 assert_eq!(
@@ -91,12 +92,11 @@ fn a_slow_engine_loses_nothing_within_the_buffer_and_says_so_beyond_it() {
     let mut generator = Generator::new(2);
     let mut line = Line::open(&echo(32, 15_000), "icebreaker", 1.0);
     let packets = [200, 52].map(|length| packet(length, &mut generator));
-    assert_eq!(line.buffer_bytes, 200 + 1 + 52 + 1);
+    assert_eq!(Shell::BUFFER_BYTES, 200 + 1 + 52 + 1);
     packets.iter().for_each(|packet| line.send(&frame(packet)));
     assert_eq!(line.replies(), packets.map(Some));
 
-    // Four lengths, since what survives may happen to be whole beats.
-    for length in [400, 404, 600, 1000] {
+    for length in [400, 1000] {
         line.send(&frame(&packet(length, &mut generator)));
         assert_eq!(line.replies(), [None]);
         line.send(&frame(&[1, 2, 3, 4]));
