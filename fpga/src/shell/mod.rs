@@ -1,9 +1,9 @@
 //! The logic between a board's UART and an engine's two streams.
 //!
 //! ```text
-//! uart_rx ─ slip_decoder ─ symbol_buffer ─ beat_packer ─┐
-//!                                               │      engine
-//! uart_tx ─────────────────────────────── slip_encoder ──┘
+//! uart_rx -> uart_receiver -> slip_decoder -> symbol_buffer -> beat_packer ---+
+//!                                                                  |        engine
+//! uart_tx <- uart_sender <------------------------------------ slip_encoder <-+
 //! ```
 //!
 //! A byte takes at least 80 clocks on the line, so the blocks talk in registered pulses and take

@@ -29,15 +29,19 @@ pub(super) fn module(width: usize) -> Module {
     valid.set_if(ready, 0);
     valid.set_if(look, symbol.is_end() | whole);
 
-    let is_void = m.flag("request_void");
-    close.set(look & symbol.is_end());
-    is_void.set_if(look & symbol.is_end(), symbol.is_void() | !whole);
-    ended.set_if(look, symbol.is_end());
+    // One beat too many makes the engine refuse a request that lost or gained a byte.
+    let (padded, is_void) = (m.flag("padded"), m.flag("request_void"));
+    let sound = whole & !symbol.is_void();
+    let last = (symbol.is_end() & (sound | padded)).named("last");
+    padded.set_if(look, symbol.is_end() & !last);
+    is_void.set_if(look & last, padded);
+    close.set(look & last);
+    ended.set_if(look, last);
     ended.set_if(replied, 0);
 
     m.output("s_axis_tdata", beat);
     m.output("s_axis_tvalid", valid);
-    m.output("s_axis_tlast", symbol.is_end().held("s_axis_tlast", look));
+    m.output("s_axis_tlast", last.held("s_axis_tlast", look));
     m.output("request_ended", ended);
     m.output("request_void", is_void);
     m.output("pop", shift | close);

@@ -105,18 +105,29 @@ fn a_slow_engine_loses_nothing_within_the_buffer_and_says_so_beyond_it() {
 }
 
 #[test]
-fn the_search_engine_answers_as_the_golden_model_does() {
+fn the_search_engine_answers_as_the_golden_model_does_and_ignores_void_writes() {
     let mut generator = Generator::new(3);
     let (dim, top) = (Dim::new(100).unwrap(), Selection::top(3));
     let items = ItemMemory::random(dim, 20, &mut generator);
-    let engine = SearchEngine::new(items.clone(), 20, top, &Hardware::default()).unwrap();
+    let engine = SearchEngine::new(ItemMemory::new(dim), 20, top, &Hardware::default()).unwrap();
     let protocol = engine.protocol();
     let mut line = Line::open(&engine.module(), "icebreaker", 1.0);
 
-    for _ in 0..16 {
+    for write in engine.write_requests(items.iter()).unwrap() {
+        line.send(&frame(&protocol.pack(&write)));
+        assert!(protocol.body(line.replies()[0].as_ref().unwrap()).is_ok());
+    }
+    for _ in 0..8 {
         let query = Hypervector::random(dim, &mut generator);
         let request =
             protocol.pack(&engine.query_requests(std::slice::from_ref(&query)).unwrap()[0]);
+        // Were this stored, it would be the nearest item.
+        let write = protocol.pack(&engine.write_request(5, &query).unwrap());
+        for damaged in [&write[..write.len() - 1], &[&write[..], &[0]].concat()] {
+            line.send(&frame(damaged));
+            assert_eq!(line.replies(), [None]);
+        }
+
         let (ragged, beat_short) = (&request[1..], &request[..request.len() - 4]);
         line.send(&[frame(ragged), frame(beat_short), frame(&request)].concat());
         let [None, Some(refusal), Some(answer)] = &line.replies()[..] else {
