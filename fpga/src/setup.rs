@@ -61,9 +61,10 @@ impl Manager {
         match self {
             Self::Homebrew(brew) => Command::new(brew),
             Self::Apt { apt, sudo } => {
-                let mut command = Command::new(sudo.as_ref().unwrap_or(apt));
-                command.args(sudo.as_ref().map(|_| apt));
-                command.env("DEBIAN_FRONTEND", "noninteractive");
+                // sudo drops the environment, so `env` sets the variable behind it.
+                let mut command = Command::new(sudo.as_deref().unwrap_or(Path::new("env")));
+                command.args(sudo.as_ref().map(|_| "env"));
+                command.arg("DEBIAN_FRONTEND=noninteractive").arg(apt);
                 command.args(["-y", "-o", "DPkg::Lock::Timeout=300"]);
                 command
             }
