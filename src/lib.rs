@@ -8,6 +8,7 @@ pub mod error;
 pub mod npy;
 pub mod output;
 pub mod progress;
+pub mod reproduce;
 mod simulation;
 pub mod throughput;
 

@@ -56,14 +56,10 @@ impl Bundler {
     pub fn add_weighted(&mut self, vector: &Hypervector, weight: i32) {
         assert_eq!(self.dim, vector.dim(), "the vectors' dimensions differ");
         let negated = weight.saturating_neg();
-        let halves = vector
-            .words()
-            .iter()
-            .flat_map(|&word| [word as u32, (word >> 32) as u32]);
         Kernel::best().run(
             #[inline(always)]
             || {
-                for (counters, bits) in self.counters.chunks_mut(32).zip(halves) {
+                for (counters, bits) in self.counters.chunks_mut(32).zip(half_words(vector)) {
                     for (bit, counter) in counters.iter_mut().enumerate() {
                         let amount = if bits >> bit & 1 == 1 {
                             negated
@@ -75,6 +71,24 @@ impl Bundler {
                 }
             },
         );
+    }
+
+    /// The dot product of the counters with `vector`.
+    ///
+    /// # Panics
+    /// If its dimension is not the bundler's.
+    pub fn dot(&self, vector: &Hypervector) -> i64 {
+        assert_eq!(self.dim, vector.dim(), "the vectors' dimensions differ");
+        Kernel::best().run(#[inline(always)] || {
+            let mut dot = 0i64;
+            for (counters, bits) in self.counters.chunks(32).zip(half_words(vector)) {
+                for (bit, &counter) in counters.iter().enumerate() {
+                    let counter = i64::from(counter);
+                    dot = dot.wrapping_add(if bits >> bit & 1 == 1 { -counter } else { counter });
+                }
+            }
+            dot
+        })
     }
 
     /// The sign of each counter. Where a counter is zero, the bit is that of `ties`, which should be
@@ -93,4 +107,11 @@ impl Bundler {
             negative | (zero & ties.words()[word])
         })
     }
+}
+
+/// 32 bits at a time, to match the counters' width in a vector register.
+#[inline(always)]
+fn half_words(vector: &Hypervector) -> impl Iterator<Item = u32> {
+    let words = vector.words();
+    (0..2 * words.len()).map(|half| (words[half / 2] >> (half % 2 * 32)) as u32)
 }

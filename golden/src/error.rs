@@ -71,6 +71,9 @@ pub enum Error {
     /// A fixed model was given a lesson.
     #[error("this classifier does not learn")]
     NotLearning,
+    /// No structure that a decoder found adds up to the sum that it was given.
+    #[error("the sum does not decode exactly: it is noisy, or holds too much for its dimension")]
+    Undecodable,
     /// An index is past the last item.
     #[error("there is no item {index} among {len} items")]
     NoSuchItem {

@@ -28,6 +28,7 @@ mod memory;
 pub mod resonator;
 mod search;
 mod selection;
+pub mod structures;
 mod units;
 
 pub use bundler::Bundler;

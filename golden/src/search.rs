@@ -10,7 +10,7 @@ pub(crate) const QUERIES_PER_PASS: usize = 32;
 const BLOCKS_PER_TILE: usize = 16;
 
 /// With fewer items, too many of a block's 256 lanes are idle for columns to pay.
-const FEWEST_ITEMS_FOR_COLUMNS: usize = 64;
+const FEWEST_ITEMS_FOR_COLUMNS: usize = 100;
 
 /// Fills `answers` with the matches of `queries`, which have the memory's dimension.
 pub(crate) fn search(
@@ -73,61 +73,39 @@ fn by_columns(
     answers: &mut [Vec<Match>],
 ) {
     let (dim, kernel, blocks) = (memory.dim(), memory.kernel(), memory.block_count());
-    let mut scans = Vec::with_capacity(queries.len());
+    let mut zeros = Vec::with_capacity(queries.len());
     for query in queries {
-        let mut zeros = Positions::new(dim);
-        zeros.assign(|word| !query.words()[word]);
-        let bound = threshold + zeros.len();
-        scans.push(Scan { zeros, bound });
+        let mut positions = Positions::new(dim);
+        positions.assign(|word| !query.words()[word]);
+        zeros.push(positions);
     }
-    let stride = planes_for(dim);
-    let tile_planes = stride * blocks.min(BLOCKS_PER_TILE);
-    let mut planes = vec![Lanes::ZERO; tile_planes * queries.len()];
-    let mut ranking = Ranking::default();
+    let mut thresholds = vec![threshold; queries.len()];
+    let (query_planes, mut ranking) = (planes_for(dim), Ranking::default());
+    let stride = query_planes * queries.len();
+    let mut planes = vec![Lanes::ZERO; stride * blocks.min(BLOCKS_PER_TILE)];
 
     for first in (0..blocks).step_by(BLOCKS_PER_TILE) {
         let tile = first..blocks.min(first + BLOCKS_PER_TILE);
-        for (slot, block) in tile.clone().enumerate() {
-            let block = memory.block(block);
-            for (scan, planes) in scans.iter().zip(planes.chunks_exact_mut(tile_planes)) {
-                block.offset_distances(kernel, &scan.zeros, &mut planes[slot * stride..][..stride]);
-            }
+        for (block, planes) in tile.clone().zip(planes.chunks_exact_mut(stride)) {
+            memory.block(block).offset_distances(kernel, &zeros, planes);
         }
-        for ((scan, planes), matches) in scans
-            .iter_mut()
-            .zip(planes.chunks_exact(tile_planes))
-            .zip(&mut *answers)
-        {
-            let offset = scan.zeros.len();
-            let counters = Counters {
-                planes,
-                stride,
-                most: dim.get() as u32 + offset,
-            };
+        for (query, (matches, threshold)) in answers.iter_mut().zip(&mut thresholds).enumerate() {
+            let offset = zeros[query].len();
+            let counters = Counters { planes: &planes[query * query_planes..], stride, most: dim.get() as u32 + offset };
             let occupied = tile.clone().map(|block| memory.block(block).occupied());
-            ranking.smallest(counters, occupied, top, scan.bound, |index, counter| {
-                matches.push(Match {
-                    distance: Distance::new(counter - offset),
-                    item: first * Lanes::COUNT + index,
-                });
+            ranking.smallest(counters, occupied, top, *threshold + offset, |index, counter| {
+                matches.push(Match { distance: Distance::new(counter - offset), item: first * Lanes::COUNT + index });
             });
             // Trimming at twice `top` keeps the time linear when `top` is large.
             if matches.len() >= top.saturating_mul(2) {
                 keep_nearest(matches, top);
-                scan.bound = (matches[top - 1].distance.get() + offset).saturating_sub(1);
+                *threshold = matches[top - 1].distance.get().saturating_sub(1);
             }
         }
     }
     for matches in answers {
         keep_nearest(matches, top);
     }
-}
-
-/// One query on its way through the blocks.
-struct Scan {
-    zeros: Positions,
-    /// The greatest counter that can still enter the answer.
-    bound: u32,
 }
 
 /// Keeps the `top` nearest matches. If any is dropped, the farthest that stays comes last.

@@ -6,6 +6,7 @@ mod doctor;
 pub mod generate;
 mod new;
 pub mod query;
+mod reproduce;
 mod run;
 mod setup;
 
@@ -41,6 +42,7 @@ enum Command {
     Cosim(cosim::Args),
     Build(build::Args),
     Run(run::Args),
+    Reproduce(reproduce::Args),
 }
 
 impl Command {
@@ -54,6 +56,7 @@ impl Command {
             Self::Cosim(args) => args.run(console),
             Self::Build(args) => args.run(console),
             Self::Run(args) => args.run(console),
+            Self::Reproduce(args) => args.run(console),
         }
     }
 }

@@ -5,6 +5,7 @@ mod arrays;
 mod builds;
 mod design_files;
 mod outputs;
+mod reproduce;
 mod sandbox;
 mod simulation;
 mod tools;

@@ -5,27 +5,27 @@
 
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::positions::GROUP;
-use super::{InstructionSet, Kernel, Lanes, Positions};
+use super::positions::{GROUP, Run};
+use super::{InstructionSet, Kernel, Lanes};
 
 /// The planes that the adder trees keep in registers, and so the fewest that a counter has.
 pub(super) const TREE_PLANES: usize = 8;
 
-/// Adds the columns at `positions` to the counters in `planes`, which wrap.
+/// Adds the columns of `run` to the counters in `planes`, which wrap.
 #[inline(always)]
 pub(super) fn add_columns(
     kernel: Kernel,
     planes: &mut [Lanes],
     columns: &[Lanes],
-    positions: &Positions,
+    run: Run<'_>,
 ) {
     match kernel.0 {
         #[cfg(target_arch = "x86_64")]
         InstructionSet::Avx2 | InstructionSet::Avx512 => kernel.run(
             #[inline(always)]
-            || add_columns_in::<x86::Ymm>(planes, columns, positions),
+            || add_columns_in::<x86::Ymm>(planes, columns, run),
         ),
-        InstructionSet::Portable => add_columns_in::<Lanes>(planes, columns, positions),
+        InstructionSet::Portable => add_columns_in::<Lanes>(planes, columns, run),
     }
 }
 
@@ -44,14 +44,13 @@ trait Register:
 impl Register for Lanes {}
 
 #[inline(always)]
-fn add_columns_in<R: Register>(planes: &mut [Lanes], columns: &[Lanes], positions: &Positions) {
-    assert_eq!(columns.len(), positions.dim().get() + 1);
+fn add_columns_in<R: Register>(planes: &mut [Lanes], columns: &[Lanes], run: Run<'_>) {
+    assert_eq!(columns.len(), run.dim().get() + 1);
     let (trees, upper) = planes.split_at_mut(TREE_PLANES);
     let (low, high) = trees.split_at_mut(TREE_PLANES / 2);
     let (mut low_tree, mut high_tree) = (Tree::<R>::load(low), Tree::<R>::load(high));
-    for groups in positions.groups().chunks(GROUP) {
         let mut sixteens = [R::from(Lanes::ZERO); GROUP];
-        for (carry, offsets) in sixteens.iter_mut().zip(groups) {
+        for (carry, offsets) in sixteens.iter_mut().zip(run.groups()) {
             *carry = low_tree.add_16(
                 #[inline(always)]
                 // SAFETY: `Positions` holds only offsets of columns 0 to `dim`, and the assertion
@@ -68,7 +67,6 @@ fn add_columns_in<R: Register>(planes: &mut [Lanes], columns: &[Lanes], position
             *plane = (bit ^ carry).into();
             carry = bit & carry;
         }
-    }
     low_tree.store(low);
     high_tree.store(high);
 }
@@ -136,14 +134,14 @@ mod x86 {
     impl From<Lanes> for Ymm {
         #[inline(always)]
         fn from(lanes: Lanes) -> Self {
-            Self(bytemuck::cast(lanes))
+            Self(bytemuck::cast(lanes.0))
         }
     }
 
     impl From<Ymm> for Lanes {
         #[inline(always)]
         fn from(register: Ymm) -> Self {
-            bytemuck::cast(register.0)
+            Self(bytemuck::cast(register.0))
         }
     }
 

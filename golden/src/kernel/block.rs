@@ -51,13 +51,24 @@ impl Block {
         self.occupied
     }
 
-    /// Sets `planes` to `distance + zeros.len()`, for the query whose 0 bits are at `zeros`.
+    /// For each query, given as the positions of its 0 bits, sets its share of `planes` to the
+    /// distances plus its number of 0 bits.
     ///
-    /// That sum is the item's number of 0 bits, plus twice its 1 bits among `zeros`.
+    /// That sum is the item's number of 0 bits, plus twice its 1 bits at those positions.
     #[inline(always)]
-    pub fn offset_distances(&self, kernel: Kernel, zeros: &Positions, planes: &mut [Lanes]) {
-        planes.copy_from_slice(&self.zeros);
-        add_columns(kernel, &mut planes[1..], &self.columns, zeros);
+    pub fn offset_distances(&self, kernel: Kernel, queries: &[Positions], planes: &mut [Lanes]) {
+        let stride = self.zeros.len();
+        for planes in planes.chunks_exact_mut(stride) {
+            planes.copy_from_slice(&self.zeros);
+        }
+        // The queries' nth runs span about the same 16 KiB of columns, which stay in the L1 cache.
+        for run in 0..queries.iter().map(Positions::runs).max().unwrap_or(0) {
+            for (zeros, planes) in queries.iter().zip(planes.chunks_exact_mut(stride)) {
+                if run < zeros.runs() {
+                    add_columns(kernel, &mut planes[1..], &self.columns, zeros.run(run));
+                }
+            }
+        }
     }
 
     /// Sets `planes` to the distances from a query whose unmasked bits are at `zeros` and `ones`.
@@ -70,7 +81,15 @@ impl Block {
         planes: &mut [Lanes],
     ) {
         count_zeros(kernel, planes, &self.columns, ones);
-        add_columns(kernel, planes, &self.columns, zeros);
+        add_ones(kernel, planes, &self.columns, zeros);
+    }
+}
+
+/// Adds each item's number of 1 bits at `positions` to `planes`.
+#[inline(always)]
+fn add_ones(kernel: Kernel, planes: &mut [Lanes], columns: &[Lanes], positions: &Positions) {
+    for run in 0..positions.runs() {
+        add_columns(kernel, planes, columns, positions.run(run));
     }
 }
 
@@ -80,7 +99,7 @@ fn count_zeros(kernel: Kernel, planes: &mut [Lanes], columns: &[Lanes], position
     for (bit, plane) in planes.iter_mut().enumerate() {
         *plane = Lanes::splat(positions.len() >> bit & 1 == 0);
     }
-    add_columns(kernel, planes, columns, positions);
+    add_ones(kernel, planes, columns, positions);
     for plane in planes {
         *plane = !*plane;
     }

@@ -3,7 +3,7 @@
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 /// One vector register's worth of bits. Lane `i` is bit `i % 64` of word `i / 64`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C, align(32))]
 pub(crate) struct Lanes(pub [u64; 4]);
 
@@ -14,7 +14,9 @@ impl Lanes {
     /// `bit` in every lane.
     #[inline(always)]
     pub fn splat(bit: bool) -> Self {
-        Self([u64::from(bit).wrapping_neg(); 4])
+        // A lookup is cheaper than moving the bit out of a scalar register.
+        static SPLAT: [Lanes; 2] = [Lanes::ZERO, Lanes([u64::MAX; 4])];
+        SPLAT[usize::from(bit)]
     }
 
     /// Ones in the first `count` lanes.
@@ -64,6 +66,6 @@ impl Not for Lanes {
 
     #[inline(always)]
     fn not(self) -> Self {
-        self ^ Self::splat(true)
+        self ^ Self([u64::MAX; 4])
     }
 }

@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 pub(crate) use block::{Block, planes_for};
 pub(crate) use lanes::Lanes;
 pub(crate) use positions::Positions;
-pub(crate) use projection::{Ternary, project};
+pub(crate) use projection::{Projection, Ternary};
 pub(crate) use ranking::{Counters, Ranking};
 
 /// An instruction set that this processor has. Every kernel gives the same answers.

@@ -35,7 +35,7 @@ pub(crate) struct Positions {
 impl Positions {
     /// The empty set.
     pub fn new(dim: Dim) -> Self {
-        let offsets = vec![0; dim.get() + GROUP];
+        let offsets = vec![0; dim.words() * 64 + GROUP];
         Self {
             dim,
             offsets,
@@ -54,15 +54,18 @@ impl Positions {
             } else {
                 u64::MAX
             };
-            for byte in (word(index) & valid).to_le_bytes() {
-                let mut found = OFFSETS_OF_BYTE[usize::from(byte)];
+            let bits = word(index) & valid;
+            let window = &mut offsets[len..len + 64];
+            for byte in 0..8 {
+                let mut found = OFFSETS_OF_BYTE[usize::from((bits >> (8 * byte)) as u8)];
                 for slot in 0..8 {
                     found[slot] += base[slot];
                     base[slot] += 8 * COLUMN_BYTES;
                 }
-                offsets[len..len + 8].copy_from_slice(&found);
-                len += byte.count_ones() as usize;
+                let before = (bits & !(u64::MAX << (8 * byte))).count_ones() as usize;
+                window[before..before + 8].copy_from_slice(&found);
             }
+            len += bits.count_ones() as usize;
         }
         offsets[len..len + GROUP].fill(self.dim.get() as u32 * COLUMN_BYTES);
         self.len = len;
@@ -72,12 +75,33 @@ impl Positions {
         self.len as u32
     }
 
-    pub(super) fn dim(&self) -> Dim {
+    /// The number of runs of 256 positions.
+    #[inline(always)]
+    pub(super) fn runs(&self) -> usize {
+        self.len.div_ceil(GROUP * GROUP)
+    }
+
+    /// Run `index`, which is below [`runs`](Self::runs).
+    #[inline(always)]
+    pub(super) fn run(&self, index: usize) -> Run<'_> {
+        let rest = &self.offsets.as_chunks().0[index * GROUP..self.len.div_ceil(GROUP)];
+        Run { dim: self.dim, groups: &rest[..rest.len().min(GROUP)] }
+    }
+}
+
+/// Up to 16 groups of 16 positions: what two adder trees take with one carry out.
+#[derive(Clone, Copy)]
+pub(super) struct Run<'a> {
+    dim: Dim,
+    groups: &'a [[u32; GROUP]],
+}
+
+impl Run<'_> {
+    pub fn dim(&self) -> Dim {
         self.dim
     }
 
-    #[inline(always)]
-    pub(super) fn groups(&self) -> &[[u32; GROUP]] {
-        &self.offsets.as_chunks().0[..self.len.div_ceil(GROUP)]
+    pub fn groups(&self) -> &[[u32; GROUP]] {
+        self.groups
     }
 }

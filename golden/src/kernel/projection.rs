@@ -1,9 +1,11 @@
 //! A weighted sum of bipolar vectors, quantized to -1, 0 and +1, 256 components at a time.
+//!
+//! The sums are counters in planes, as wide as the total weight needs, so none can overflow.
 
 use super::Lanes;
 
 /// 256 components that are -1, 0 or +1.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Ternary {
     /// 1 for -1. It means nothing where `mask` is 0.
     pub sign: Lanes,
@@ -11,78 +13,71 @@ pub(crate) struct Ternary {
     pub mask: Lanes,
 }
 
-/// Quantizes `y = sum(weight * vector) - echo * input` over `terms`: the sign is that of `y`, with
-/// +1 for 0, and the mask is `|y| > dead`.
+/// Quantizes `y = sum(weight * vector) - echo * input`: to -1 where `y < -dead`, to +1 where
+/// `y > dead`, else to 0.
 ///
-/// `total` is the sum of the weights' magnitudes; `echo` and `dead` are no greater.
-#[inline(always)]
-pub(crate) fn project(
-    terms: impl Iterator<Item = (Lanes, i32)>,
-    total: i64,
-    input: Ternary,
-    echo: i64,
-    dead: i64,
-) -> Ternary {
-    // `|y|` is at most twice the total, and narrow sums put more components in a register.
-    if total <= i64::from(i16::MAX / 2) {
-        in_i16(terms, input, echo, dead)
-    } else if total <= i64::from(i32::MAX / 2) {
-        in_i32(terms, input, echo, dead)
-    } else {
-        in_i64(terms, input, echo, dead)
+/// With `s` the weight of the terms that are -1 in a component, `y = total - 2s - echo * input`. So
+/// only `s` is summed, and compared with bounds that depend on the input's three values.
+pub(crate) struct Projection {
+    weight_bits: usize,
+    sum_bits: usize,
+    /// `s` is at least this where the result is -1, for an input of 0, +1 and -1.
+    negative_from: [u64; 3],
+    /// `s` is below this where the result is +1.
+    positive_below: [u64; 3],
+}
+
+impl Projection {
+    /// For weights of magnitude `heaviest` at most, whose magnitudes add up to `total`. Neither
+    /// `echo` nor `dead` is above `total`.
+    #[inline(always)]
+    pub fn new(heaviest: u32, total: i64, echo: i64, dead: i64) -> Self {
+        let bounds = |numerator: i64| {
+            [numerator, numerator - echo, numerator + echo].map(|twice| (twice >> 1).clamp(0, total + 1) as u64)
+        };
+        Self {
+            weight_bits: (u32::BITS - heaviest.leading_zeros()) as usize,
+            sum_bits: (total + 1).ilog2() as usize + 1,
+            negative_from: bounds(total + dead + 2),
+            positive_below: bounds(total - dead + 1),
+        }
+    }
+
+    /// The result for 256 components. `planes` is room to work in.
+    #[inline(always)]
+    pub fn apply(&self, terms: impl Iterator<Item = (Lanes, i32)>, input: Ternary, planes: &mut [Lanes; 64]) -> Ternary {
+        let planes = &mut planes[..self.sum_bits];
+        planes.fill(Lanes::ZERO);
+        let (low, high) = planes.split_at_mut(self.weight_bits);
+        for (vector, weight) in terms {
+            let negative = vector ^ Lanes::splat(weight < 0);
+            let (mut weight, mut carry) = (weight.unsigned_abs(), Lanes::ZERO);
+            for plane in low.iter_mut() {
+                let addend = negative & Lanes::splat(weight & 1 == 1);
+                let odd = *plane ^ addend;
+                (*plane, carry) = (odd ^ carry, (*plane & addend) | (odd & carry));
+                weight >>= 1;
+            }
+            for plane in high.iter_mut() {
+                (*plane, carry) = (*plane ^ carry, *plane & carry);
+            }
+        }
+
+        let cases = [!input.mask, input.mask & !input.sign, input.mask & input.sign];
+        let sign = !below(planes, cases, self.negative_from);
+        let mask = sign | below(planes, cases, self.positive_below);
+        Ternary { sign, mask }
     }
 }
 
-/// The 256 bits are read as integers of the sum's width. Shifting brings each bit to its integer's
-/// top in turn and the results are shifted back in, so no bit ever crosses to another integer.
-macro_rules! project_in {
-    ($name:ident, $sum:ty) => {
-        #[inline(always)]
-        fn $name(
-            terms: impl Iterator<Item = (Lanes, i32)>,
-            input: Ternary,
-            echo: i64,
-            dead: i64,
-        ) -> Ternary {
-            const BITS: usize = <$sum>::BITS as usize;
-            type Integers = [$sum; Lanes::COUNT / BITS];
-
-            #[inline(always)]
-            fn add_at_ones(sums: &mut [Integers; BITS], bits: Lanes, amount: $sum) {
-                let mut bits: Integers = bytemuck::cast(bits);
-                for sums in sums {
-                    for (sum, bits) in sums.iter_mut().zip(&mut bits) {
-                        *sum = sum.wrapping_add(*bits >> (BITS - 1) & amount);
-                        *bits <<= 1;
-                    }
-                }
-            }
-
-            let (echo, dead) = (echo as $sum, dead as $sum);
-            let (mut sums, mut all_positive) = ([Integers::default(); BITS], 0);
-            add_at_ones(&mut sums, input.mask & input.sign, echo);
-            add_at_ones(&mut sums, input.mask & !input.sign, -echo);
-            for (vector, weight) in terms {
-                all_positive += weight as $sum;
-                add_at_ones(&mut sums, vector, -2 * weight as $sum);
-            }
-
-            let (mut sign, mut mask) = (Integers::default(), Integers::default());
-            for sums in &sums {
-                for (index, sum) in sums.iter().enumerate() {
-                    let y = sum.wrapping_add(all_positive);
-                    sign[index] = sign[index] << 1 | <$sum>::from(y < 0);
-                    mask[index] = mask[index] << 1 | <$sum>::from(y.wrapping_abs() > dead);
-                }
-            }
-            Ternary {
-                sign: bytemuck::cast(sign),
-                mask: bytemuck::cast(mask),
-            }
-        }
-    };
+/// The lanes whose counter is below the bound of their case.
+#[inline(always)]
+fn below(planes: &[Lanes], cases: [Lanes; 3], bounds: [u64; 3]) -> Lanes {
+    let mut borrow = Lanes::ZERO;
+    for (bit, &plane) in planes.iter().enumerate() {
+        let of_case = |case: usize| cases[case] & Lanes::splat(bounds[case] >> bit & 1 == 1);
+        let bound = of_case(0) | of_case(1) | of_case(2);
+        borrow = (bound & borrow) | (!plane & (bound | borrow));
+    }
+    borrow
 }
-
-project_in!(in_i16, i16);
-project_in!(in_i32, i32);
-project_in!(in_i64, i64);

@@ -96,7 +96,7 @@ impl Ranking {
 #[derive(Clone, Copy)]
 pub(crate) struct Counters<'a> {
     pub planes: &'a [Lanes],
-    /// The number of planes for each block.
+    /// How far apart the blocks' planes are.
     pub stride: usize,
     /// No counter is above this, so the planes past its highest bit can be skipped.
     pub most: u32,

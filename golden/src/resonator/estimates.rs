@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::codebooks::Codebooks;
-use crate::kernel::{Counters, Lanes, Positions, Ranking, Ternary, planes_for, project};
+use crate::kernel::{Counters, Lanes, Positions, Projection, Ranking, Ternary, planes_for};
 use crate::{Distance, Error, Hypervector, ItemMemory};
 
 /// A codeword's dot product with the unbound input, which a rule then turns into its weight.
@@ -41,6 +41,7 @@ pub(super) struct Estimates<'a> {
     zeros: Positions,
     ones: Positions,
     planes: Vec<Lanes>,
+    sums: [Lanes; 64],
     ranking: Ranking,
     scores: Vec<Score>,
 }
@@ -61,6 +62,7 @@ impl<'a> Estimates<'a> {
             zeros: Positions::new(dim),
             ones: Positions::new(dim),
             planes: vec![Lanes::ZERO; blocks.unwrap_or(0) * planes_for(dim)],
+            sums: [Lanes::ZERO; 64],
             ranking: Ranking::default(),
             scores: Vec::new(),
         })
@@ -133,23 +135,24 @@ impl<'a> Estimates<'a> {
     /// Makes the estimate of `factor` from the codewords last scored, weighted by their values.
     #[inline(always)]
     pub fn project(&mut self, factor: usize, levels: Levels) {
-        let total: i64 = self
-            .scores
-            .iter()
-            .map(|score| i64::from(score.value.abs()))
-            .sum();
-        let (echo, dead) = match levels {
-            Levels::Bipolar => (0, -1),
-            Levels::Ternary { echo, dead } => (
-                (total * i64::from(echo)) >> 6,
-                (total * i64::from(dead)) >> 6,
-            ),
+        let (mut heaviest, mut total) = (0, 0);
+        for score in &self.scores {
+            heaviest = heaviest.max(score.value.unsigned_abs());
+            total += i64::from(score.value.unsigned_abs());
+        }
+        let share = |sixty_fourths: u32| (total * i64::from(sixty_fourths)) >> 6;
+        let projection = match levels {
+            Levels::Bipolar => Projection::new(heaviest, total, 0, 0),
+            Levels::Ternary { echo, dead } => Projection::new(heaviest, total, share(echo), share(dead)),
         };
         let (rows, width) = (self.codebooks.rows(factor), self.input.len());
         for (index, estimate) in self.estimates[factor].iter_mut().enumerate() {
             let weighted = self.scores.iter().filter(|score| score.value != 0);
             let terms = weighted.map(|score| (rows[score.codeword * width + index], score.value));
-            *estimate = project(terms, total, self.unbound[index], echo, dead);
+            *estimate = projection.apply(terms, self.unbound[index], &mut self.sums);
+            if let Levels::Bipolar = levels {
+                estimate.mask = Lanes::splat(true);
+            }
         }
     }
 

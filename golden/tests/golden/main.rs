@@ -6,3 +6,4 @@ mod fly;
 mod plain;
 mod resonator;
 mod search;
+mod structures;

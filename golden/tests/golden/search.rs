@@ -47,7 +47,7 @@ fn queries(memory: &ItemMemory, generator: &mut Generator) -> [Hypervector; 5] {
 fn every_kernel_gives_every_distance_at_every_length() {
     let mut generator = Generator::new(1);
     for bits in (1..=1100).chain([2047, 2048, 4099, 10_240, 70_001]) {
-        for len in [2, 65] {
+        for len in [2, 99] {
             let mut memory = ItemMemory::random(dim(bits), len, &mut generator);
             memory.push(Hypervector::zeros(dim(bits))).unwrap();
             memory.push(!Hypervector::zeros(dim(bits))).unwrap();
@@ -63,7 +63,7 @@ fn every_kernel_gives_every_distance_at_every_length() {
 #[test]
 fn selections_match_a_plain_sort_ties_included() {
     let mut generator = Generator::new(2);
-    for len in [1, 63, 64, 255, 256, 257, 1000, 4096, 4097, 13_000] {
+    for len in [1, 99, 100, 255, 256, 257, 1000, 4096, 4097, 13_000] {
         for bits in [1, 5, 67] {
             let memory = ItemMemory::random(dim(bits), len, &mut generator);
             let queries = queries(&memory, &mut generator);
@@ -118,7 +118,7 @@ fn a_search_sees_items_changed_since_the_last() {
 #[test]
 fn the_largest_dimension_overflows_nothing() {
     let ones = !Hypervector::zeros(dim(Dim::MAX));
-    let memory = ItemMemory::from_items(ones.dim(), vec![ones.clone(); 64]).unwrap();
+    let memory = ItemMemory::from_items(ones.dim(), vec![ones.clone(); 100]).unwrap();
     let found = memory.search(&!ones, Selection::top(1)).unwrap();
     assert_eq!(found[0].distance.get() as usize, Dim::MAX);
 }
