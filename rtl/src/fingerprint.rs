@@ -21,6 +21,12 @@ impl Fingerprint {
         self
     }
 
+    /// Adds bytes, and how many there are.
+    pub fn bytes(mut self, bytes: &[u8]) -> Self {
+        self.0.update(bytes);
+        self.numbers([bytes.len() as u64])
+    }
+
     /// Adds stored vectors, and how many there are.
     pub fn vectors<'a>(self, vectors: impl ExactSizeIterator<Item = &'a Hypervector>) -> Self {
         self.numbers([vectors.len() as u64])

@@ -56,7 +56,7 @@ pub struct Datapath {
     pub dim: Dim,
     /// Bits of a vector handled in a cycle.
     pub word_bits: usize,
-    /// Stored vectors read side by side: a power of two.
+    /// Stored vectors read side by side.
     pub lanes: usize,
     /// Bits that arrive in a cycle. A word is a whole number of these, or the whole vector.
     pub stream_bits: usize,
@@ -95,17 +95,17 @@ impl Datapath {
             word_bits * lanes * queries,
             MAX_COMPARED_BITS,
         )?;
-        Error::limit(
-            "bits of memory",
-            vectors.saturating_mul(dim.get()),
-            MAX_STORED_BITS,
-        )?;
+        Self::check_memory(vectors.saturating_mul(dim.get()))?;
         Ok(Self {
             dim,
             word_bits,
             lanes,
             stream_bits,
         })
+    }
+
+    pub(crate) fn check_memory(bits: usize) -> Result<(), Error> {
+        Error::limit("bits of memory", bits, MAX_STORED_BITS)
     }
 
     /// The widest word that costs no extra block RAM: one that leaves the memory 512 deep.

@@ -1,7 +1,7 @@
 //! Kenyon's Verilog generator.
 //!
 //! Three layers: the [`builder`] describes hardware, [`blocks`] are reusable parts written in
-//! it, and the engines ([`search`], [`resonator`]) are made of blocks. Everything downstream
+//! it, and the engines ([`search`], [`resonator`], [`classifier`]) are made of blocks. Everything downstream
 //! sees an engine through the [`Engine`] trait and reaches a running one through a [`Backend`].
 //!
 //! ```
@@ -16,6 +16,7 @@
 
 pub mod blocks;
 pub mod builder;
+pub mod classifier;
 pub mod protocol;
 pub mod resonator;
 pub mod search;
@@ -29,6 +30,7 @@ mod schedule;
 
 pub use backend::{Backend, BackendError, ask};
 pub use builder::{Module, SourceFile};
+pub use classifier::ClassifierEngine;
 pub use engine::{Engine, Model, Outcome, Prediction, Reference, Stimulus, Timing};
 pub use error::Error;
 pub use fingerprint::Fingerprint;

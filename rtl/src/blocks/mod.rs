@@ -6,6 +6,7 @@
 mod distances;
 mod hit_list;
 mod item_store;
+mod mixer;
 mod popcount;
 mod port;
 mod ranking;
@@ -19,8 +20,9 @@ mod writer;
 pub use distances::{distances, weight, weight_latency};
 pub use hit_list::hit_list;
 pub use item_store::{ITEM_STORE_LATENCY, item_store};
+pub use mixer::{MIXER_LATENCY, mixer};
 pub use popcount::{popcount, popcount_latency};
-pub use port::{port, with_port};
+pub use port::{port, reply_with, with_port};
 pub use ranking::{RankingShape, ranking};
 pub use reader::{READER_LATENCY, reader};
 pub use scan::{RowTags, scan};

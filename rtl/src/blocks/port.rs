@@ -2,7 +2,7 @@
 
 use super::{reader, writer};
 use crate::Protocol;
-use crate::builder::{Builder, Direction, Instance, Module};
+use crate::builder::{Builder, Direction, Instance, Module, Signal};
 use crate::protocol::WORD_BITS;
 
 const ABOUT: &str = "\
@@ -31,6 +31,41 @@ pub fn with_port<'m>(m: &'m Builder, protocol: &Protocol, word_beats: usize) -> 
         port.expose(name, direction);
     }
     port
+}
+
+/// Sends one of `replies`, whose conditions exclude each other, from the cycle after `start`.
+/// Words are cut or extended to 32 bits. Returns the pulse that marks the last one.
+pub fn reply_with<'m>(
+    m: &'m Builder,
+    port: Instance<'m>,
+    start: Signal<'m>,
+    replies: &[(Signal<'m>, Vec<Signal<'m>>)],
+) -> Signal<'m> {
+    let (replying, last) = (m.flag("replying"), m.wire("reply_last", 1));
+    let sent = (replying & port.output("reply_ready")).named("sent");
+    let replied = (sent & last).named("replied");
+    replying.set(start | (replying & !replied));
+    let longest = replies
+        .iter()
+        .fold(1, |longest, (_, words)| longest.max(words.len()));
+    let index = m
+        .counter("reply_index", longest, sent)
+        .restart_if(!replying)
+        .value;
+
+    let choices = replies.iter().map(|(chosen, words)| {
+        let word = index.pick(words.iter().map(|word| word.resized(WORD_BITS)));
+        (*chosen, m.join([word, index.equals(words.len() - 1)]))
+    });
+    let first =
+        |(_, earlier), (chosen, reply): (Signal<'m>, _)| (chosen, chosen.select(reply, earlier));
+    let (_, reply) = choices.reduce(first).expect("an engine has a reply");
+    let reply = reply.named("reply");
+    last.drive(reply.top_bit());
+    port.connect("reply_valid", replying)
+        .connect("reply_word", reply.resized(WORD_BITS))
+        .connect("reply_last", last);
+    replied
 }
 
 /// The hardware side of a [`Protocol`]. A vector is cut into words of `word_beats`.

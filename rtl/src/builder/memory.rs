@@ -12,7 +12,7 @@ pub struct Memory<'m>(Storage<'m>);
 #[derive(Clone, Copy)]
 enum Storage<'m> {
     Array(&'m Builder, usize),
-    /// A memory of one word is a register or a constant.
+    /// A memory of one word is a register.
     Word(Signal<'m>),
 }
 
@@ -25,18 +25,18 @@ impl Builder {
         }
     }
 
-    /// A memory that starts with `words`, which reset does not restore. It takes no write during reset. One of a single word
-    /// cannot be written.
+    /// A memory that starts with `words`, which reset does not restore. It takes no write
+    /// during reset.
     pub fn preloaded_memory(&self, name: &str, mut words: Vec<Bits>) -> Memory<'_> {
         let width = words[0].len();
         assert!(
             words.iter().all(|word| word.len() == width),
             "widths differ"
         );
-        match words.len() {
-            1 => Memory(Storage::Word(self.literal(words.remove(0)))),
-            depth => self.array(name, width, depth, Some(words)),
-        }
+        // Only an array has starting contents, and its index needs a bit.
+        let depth = words.len();
+        words.resize(depth.max(2), Bits::repeat(false, width));
+        self.array(name, width, depth, Some(words))
     }
 
     fn array(
@@ -65,7 +65,10 @@ impl<'m> Memory<'m> {
         let (width, address_bits) = self.widths();
         let write = Write {
             enable: enable.of_width(1).id,
-            address: address.of_width(address_bits).id,
+            address: address
+                .of_width(address_bits)
+                .resized(address_bits.max(1))
+                .id,
             data: data.of_width(width).id,
         };
         match self.0 {
@@ -81,7 +84,10 @@ impl<'m> Memory<'m> {
     #[track_caller]
     pub fn read(self, name: &str, address: Signal<'m>) -> Signal<'m> {
         let (width, address_bits) = self.widths();
-        let address = address.of_width(address_bits).id;
+        let address = address
+            .of_width(address_bits)
+            .resized(address_bits.max(1))
+            .id;
         match self.0 {
             Storage::Word(word) => word.named(name),
             Storage::Array(m, array) => m.net(name, width, Driver::Read { array, address }),

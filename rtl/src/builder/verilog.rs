@@ -151,7 +151,11 @@ impl Printer<'_> {
         let Array {
             name, width, depth, ..
         } = array;
-        let mut text = format!("  reg  [{}:0] {name} [0:{}];\n", width - 1, depth - 1);
+        let mut text = format!(
+            "  reg  [{}:0] {name} [0:{}];\n",
+            width - 1,
+            (depth - 1).max(1)
+        );
         if array.contents.is_some() {
             let file = self.memory_file(array);
             text += &format!("  initial $readmemh(`KENYON_MEMORY_FILE(\"{file}\"), {name});\n");

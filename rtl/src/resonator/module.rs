@@ -14,7 +14,6 @@ use super::timing::{self, TO_ADVANCE, TO_WORDS};
 use super::{ResonatorEngine, estimates, picker, projector};
 use crate::blocks;
 use crate::builder::{Builder, Instance, Module, Signal, bits_for, index_bits};
-use crate::protocol::WORD_BITS;
 
 fn about(engine: &ResonatorEngine) -> String {
     let sizes: Vec<_> = engine.sizes().map(|size| size.to_string()).collect();
@@ -303,21 +302,11 @@ fn sequence<'m>(
     });
     let words: Vec<_> = [solved, sweeps, least].into_iter().chain(answers).collect();
 
-    let replying = m.flag("replying");
-    let sent = (replying & port.output("reply_ready")).named("sent");
-    let word = m.counter("reply_index", words.len(), sent);
-    replying.set((swept & over) | (replying & !(sent & word.last)));
-    busy.set(take | (busy & !(sent & word.last)));
+    let replied = blocks::reply_with(m, port, swept & over, &[(m.ones(1), words)]);
+    busy.set(take | (busy & !replied));
     port.connect("argument_ok", m.ones(1))
         .connect("take", take)
-        .connect("idle", !busy)
-        .connect("reply_valid", replying)
-        .connect(
-            "reply_word",
-            word.value
-                .pick(words.iter().map(|word| word.resized(WORD_BITS))),
-        )
-        .connect("reply_last", word.last);
+        .connect("idle", !busy);
 
     Control {
         take,

@@ -2,6 +2,7 @@
 
 mod broken;
 mod builder;
+mod classifier;
 mod icarus;
 mod resonator;
 mod search;
