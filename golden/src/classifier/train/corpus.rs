@@ -12,9 +12,9 @@ const PIECES_PER_CLASS: usize = 64;
 
 /// Labelled samples in a random order. Every prefix has the classes in proportion.
 pub(super) struct Corpus<'a> {
-    pub samples: Vec<&'a [u8]>,
+    samples: Vec<&'a [u8]>,
     /// Indices into `taught`.
-    pub labels: Vec<usize>,
+    labels: Vec<usize>,
     /// The caller's labels that have samples.
     pub taught: Vec<usize>,
 }
@@ -85,12 +85,24 @@ impl<'a> Corpus<'a> {
         }
     }
 
-    pub fn len(&self) -> usize {
-        self.samples.len()
+    pub fn rows(&self) -> Rows<'_> {
+        Rows { samples: &self.samples, labels: &self.labels, classes: self.taught.len() }
     }
+}
 
-    pub fn classes(&self) -> usize {
-        self.taught.len()
+/// A prefix of a [`Corpus`].
+#[derive(Clone, Copy)]
+pub(super) struct Rows<'a> {
+    pub samples: &'a [&'a [u8]],
+    pub labels: &'a [usize],
+    pub classes: usize,
+}
+
+impl Rows<'_> {
+    /// The first `count` rows, or all if there are fewer.
+    pub fn first(self, count: usize) -> Self {
+        let count = count.min(self.samples.len());
+        Self { samples: &self.samples[..count], labels: &self.labels[..count], ..self }
     }
 }
 

@@ -1,18 +1,22 @@
 //! From labelled samples to a classifier.
 
+mod adam;
 mod candidates;
 mod corpus;
 mod fit;
+mod gradient;
 mod options;
 mod search;
 mod validation;
+mod variants;
 
 pub use options::{Choice, Family, Input, Method, Options};
 
 use super::{Classes, Classifier, Encoder};
 use crate::{Bundler, Error, Generator, Hypervector};
 use corpus::Corpus;
-use fit::{Effort, Example, Weights};
+use fit::{Effort, Encoded};
+use search::{COMPARISONS, search};
 
 // Streams of the seed. Those below 2 belong to the classifier itself.
 const ORDER_STREAM: u64 = 2;
@@ -23,10 +27,13 @@ const FIT_STREAM: u64 = 4;
 const PRESENTATIONS: usize = 1_500_000;
 
 /// The fewest and the most passes of the final fit.
-const EPOCHS: [usize; 2] = [6, 30];
+const EPOCHS: [usize; 2] = [6, 20];
 
 /// The fewest steps of the final fit.
 const MIN_STEPS: usize = 400;
+
+/// The steps in which the final fit's progress is told.
+const PERCENT: usize = 100;
 
 /// The queries whose mean makes the blank class.
 const QUERIES_FOR_BLANK: usize = 1000;
@@ -89,42 +96,28 @@ pub fn train<S: AsRef<[u8]>>(
     let mut report = |stage, done, total| progress(Progress { stage, done, total });
 
     let mut done = 0;
-    report(Stage::Choosing, done, search::COMPARISONS);
-    let found = search::search(&corpus, classes, options, &mut || {
+    report(Stage::Choosing, done, COMPARISONS);
+    let found = search(corpus.rows(), classes, options, &mut || {
         done += 1;
-        report(Stage::Choosing, done, search::COMPARISONS);
+        report(Stage::Choosing, done, COMPARISONS);
     })?;
-    report(Stage::Choosing, search::COMPARISONS, search::COMPARISONS);
+    report(Stage::Choosing, COMPARISONS, COMPARISONS);
 
-    const PERCENT: usize = 100;
     report(Stage::Fitting, 0, PERCENT);
-    let encoder = Encoder::new(dim, seed, found.encoding)?;
-    let queries = encoder.encode_batch(&corpus.samples)?;
-    let examples: Vec<Example<'_>> = queries.iter().zip(corpus.labels.iter().copied()).collect();
+    let encoded = Encoded::new(corpus.rows(), Encoder::new(dim, seed, found.encoding)?)?;
     let effort = Effort {
-        epochs: (PRESENTATIONS / examples.len()).clamp(EPOCHS[0], EPOCHS[1]),
+        epochs: (PRESENTATIONS / encoded.queries.len()).clamp(EPOCHS[0], EPOCHS[1]),
         min_steps: MIN_STEPS,
     };
     let generator = &mut Generator::stream(seed, FIT_STREAM);
-    let weights = Weights::fit(
-        dim,
-        corpus.classes(),
-        &examples,
-        found.recipe,
-        effort,
-        generator,
-        |done, total| {
-            report(Stage::Fitting, done * PERCENT / total, PERCENT);
-        },
-    );
+    let stepped = |done, total| report(Stage::Fitting, done * PERCENT / total, PERCENT);
+    let weights = encoded.fit(0..0, found.recipe, effort, generator, stepped)?;
     report(Stage::Fitting, PERCENT, PERCENT);
 
+    let Encoded { encoder, mut queries, .. } = encoded;
+    queries.truncate(QUERIES_FOR_BLANK);
     let bits = found.recipe.bits;
-    let blank = blank(
-        &queries[..queries.len().min(QUERIES_FOR_BLANK)],
-        bits,
-        generator,
-    );
+    let blank = blank(&queries, bits, generator);
     let mut ages = vec![0; classes];
     let mut counters = blank.repeat(classes);
     for (&class, levels) in corpus.taught.iter().zip(weights.levels.chunks(dim.get())) {
@@ -140,7 +133,7 @@ pub fn train<S: AsRef<[u8]>>(
     };
     Ok(Trained {
         classifier: Classifier::new(encoder, classes)?,
-        validation_accuracy: found.grade.map(|grade| grade.accuracy),
+        validation_accuracy: found.accuracy,
     })
 }
 

@@ -3,15 +3,15 @@
 use rayon::prelude::*;
 
 use super::candidates::Shape;
-use super::corpus::Corpus;
-use super::fit::Recipe;
-use super::validation::{Grade, Validation};
-use super::{Choice, Family, Input, Method, Options, VALIDATION_STREAM};
+use super::corpus::Rows;
+use super::fit::{Encoded, Recipe};
+use super::validation::{Grade, Lead, Validation};
+use super::{Choice, Family, Input, Method, Options, VALIDATION_STREAM, variants};
 use crate::classifier::{Classes, Curve, Encoder, Encoding, LevelCode, Ngram, Record};
 use crate::{Error, Generator};
 
 /// The comparisons in a search, for its progress.
-pub(super) const COMPARISONS: usize = 8;
+pub(super) const COMPARISONS: usize = 9;
 
 /// The most rows that projections and records are compared on.
 const ROWS_FOR_ENCODERS: usize = 12_000;
@@ -19,7 +19,8 @@ const ROWS_FOR_ENCODERS: usize = 12_000;
 /// The most rows for the settings that depend on how much data there is.
 const ROWS_FOR_RECIPES: usize = 60_000;
 
-/// Periods in standard deviations. Here and below, the first is the default and wins ties.
+/// Periods in standard deviations. Here and below, the first is the default, which another must
+/// beat by more than luck.
 const PERIODS: [f64; 6] = [5.5, 8.0, 12.0, 4.0, 3.0, 2.0];
 
 /// Once the other settings are known, the period is tried at these multiples.
@@ -42,16 +43,19 @@ const NOISES: [f32; 5] = [0.05, 0.1, 0.2, 0.02, 0.0];
 
 const SHARPNESSES: [f32; 4] = [2.5, 1.5, 4.0, 7.0];
 
+/// More class bits must take this much off the loss to be worth their memory.
+const PRICE_OF_A_PLANE: Lead = Lead::Share(0.015);
+
 /// What a search found.
 pub(super) struct Found {
     pub encoding: Encoding,
     pub recipe: Recipe,
-    pub grade: Option<Grade>,
+    pub accuracy: Option<f64>,
 }
 
 /// The settings that validation likes best, within `options`. `compared` is called after each comparison.
 pub(super) fn search(
-    corpus: &Corpus<'_>,
+    rows: Rows<'_>,
     classes: usize,
     options: &Options,
     compared: &mut dyn FnMut(),
@@ -61,6 +65,7 @@ pub(super) fn search(
     let recipe = Recipe {
         method: options.method,
         bits: options.class_bits.unwrap_or(widest),
+        variants: false,
         sharpness: SHARPNESSES[0],
         noise: if options.method == Method::Softmax {
             NOISES[0]
@@ -69,38 +74,37 @@ pub(super) fn search(
         },
     };
     let mut search = Search {
-        corpus,
+        rows,
         options,
         recipe,
-        graded: Vec::new(),
+        encodings: Trials(Vec::new()),
         compared,
     };
     let encoding = search.choose_encoding()?;
-    let grade = search.choose_recipe(encoding)?;
+    let accuracy = search.choose_recipe(encoding)?;
     Ok(Found {
         encoding,
         recipe: search.recipe,
-        grade,
+        accuracy,
     })
 }
 
 struct Search<'a> {
-    corpus: &'a Corpus<'a>,
+    rows: Rows<'a>,
     options: &'a Options,
     recipe: Recipe,
-    /// The encodings tried so far.
-    graded: Vec<(Encoding, Grade)>,
+    encodings: Trials<Encoding>,
     compared: &'a mut dyn FnMut(),
 }
 
 impl<'a> Search<'a> {
-    fn validation(&self, rows: usize) -> Option<Validation<'a>> {
+    fn validation(&self, most: usize) -> Option<Validation<'a>> {
         let generator = Generator::stream(self.options.seed, VALIDATION_STREAM);
-        Validation::new(self.corpus, rows, self.options.dim, generator)
+        Validation::new(self.rows, most, self.options.dim, generator)
     }
 
     fn choose_encoding(&mut self) -> Result<Encoding, Error> {
-        let features = self.corpus.samples[0].len();
+        let features = self.rows.samples[0].len();
         let record = |code| Encoding::Record(Record { features, code });
         let ngram = |max_length, (n, blur)| {
             Encoding::Ngram(Ngram {
@@ -141,7 +145,7 @@ impl<'a> Search<'a> {
     }
 
     fn choose_shape(&mut self, periodic: bool) -> Result<Shape, Error> {
-        let features = self.corpus.samples[0].len();
+        let features = self.rows.samples[0].len();
         let mut shape = Shape {
             curve: Curve::Linear,
             windows: 1,
@@ -166,7 +170,7 @@ impl<'a> Search<'a> {
     }
 
     fn scaled(&self, shape: Shape) -> Encoding {
-        shape.scaled_to(&self.corpus.samples, self.options.dim.words())
+        shape.scaled_to(self.rows.samples, self.options.dim.words())
     }
 
     fn best_shape(&mut self, shapes: impl IntoIterator<Item = Shape>) -> Result<Shape, Error> {
@@ -184,82 +188,66 @@ impl<'a> Search<'a> {
         let Some(validation) = self.validation(rows) else {
             return Ok(0);
         };
-        let (options, recipe, graded) = (self.options, self.recipe, &self.graded);
-        let grade = |&encoding: &Encoding| {
-            if let Some(&(_, grade)) = graded.iter().find(|(known, _)| *known == encoding) {
-                return Ok(grade);
-            }
+        let (options, recipe) = (self.options, self.recipe);
+        let grade = |encoding| {
             let encoder = Encoder::new(options.dim, options.seed, encoding)?;
-            Ok(validation.grade(&encoder.encode_batch(validation.samples)?, recipe))
+            validation.grade(&Encoded::new(validation.rows, encoder)?, recipe)
         };
-        let grades: Vec<Grade> = encodings
-            .par_iter()
-            .map(grade)
-            .collect::<Result<_, Error>>()?;
-        self.graded
-            .extend(encodings.iter().copied().zip(grades.iter().copied()));
+        let grades = self.encodings.grades(encodings, grade)?;
         (self.compared)();
-        Ok(first_within(0.0, &grades))
+        Ok(Lead::Significant.winner(&grades))
     }
 
-    /// Settles `self.recipe`, and returns its grade.
-    fn choose_recipe(&mut self, encoding: Encoding) -> Result<Option<Grade>, Error> {
+    /// Settles `self.recipe`, and returns its accuracy.
+    fn choose_recipe(&mut self, encoding: Encoding) -> Result<Option<f64>, Error> {
         let Some(validation) = self.validation(ROWS_FOR_RECIPES) else {
             return Ok(None);
         };
-        let encoder = Encoder::new(self.options.dim, self.options.seed, encoding)?;
-        let queries = encoder.encode_batch(validation.samples)?;
-        let mut best = (self.recipe, validation.grade(&queries, self.recipe));
-        let mut compare = |(known, grade): (Recipe, Grade), recipes: &[Recipe], tolerance| {
-            let grade = |&recipe| {
-                if recipe == known {
-                    grade
-                } else {
-                    validation.grade(&queries, recipe)
-                }
-            };
-            let grades: Vec<Grade> = recipes.par_iter().map(grade).collect();
+        let Options { dim, seed, input, method, class_bits, .. } = *self.options;
+        let encoded = Encoded::new(validation.rows, Encoder::new(dim, seed, encoding)?)?;
+        let grade = |recipe| validation.grade(&encoded, recipe);
+        let mut trials = Trials(Vec::new());
+        let mut best_of = |recipes: &[Recipe], lead: Lead| -> Result<Recipe, Error> {
+            let grades = trials.grades(recipes, grade)?;
             (self.compared)();
-            let index = first_within(tolerance, &grades);
-            (recipes[index], grades[index])
+            Ok(recipes[lead.winner(&grades)])
         };
-        if self.options.method == Method::Softmax {
-            best = compare(best, &NOISES.map(|noise| Recipe { noise, ..best.0 }), 0.0);
-            best = compare(
-                best,
-                &SHARPNESSES.map(|sharpness| Recipe {
-                    sharpness,
-                    ..best.0
-                }),
-                0.0,
-            );
+
+        let mut best = self.recipe;
+        if method == Method::Softmax {
+            best = best_of(&NOISES.map(|noise| Recipe { noise, ..best }), Lead::Significant)?;
+            let sharpened = SHARPNESSES.map(|sharpness| Recipe { sharpness, ..best });
+            best = best_of(&sharpened, Lead::Significant)?;
         }
-        if self.options.class_bits.is_none() {
-            let narrowest_first: Vec<_> = (1..=best.0.bits)
-                .map(|bits| Recipe { bits, ..best.0 })
-                .collect();
-            best = compare(best, &narrowest_first, PRICE_OF_A_PLANE);
+        if class_bits.is_none() {
+            let widths: Vec<_> = (1..=best.bits).map(|bits| Recipe { bits, ..best }).collect();
+            best = best_of(&widths, PRICE_OF_A_PLANE)?;
         }
-        self.recipe = best.0;
-        Ok(Some(best.1))
+        let few_rows = variants::copies(self.rows.samples.len()) > 0;
+        if method == Method::Softmax && input == Input::Features && few_rows {
+            let either = [true, false].map(|variants| Recipe { variants, ..best });
+            best = best_of(&either, Lead::Significant)?;
+        }
+        self.recipe = best;
+        Ok(Some(trials.grades(&[best], grade)?[0].accuracy))
     }
 }
 
-/// More class bits must take this share off the loss to be worth their memory.
-const PRICE_OF_A_PLANE: f64 = 0.015;
+/// The candidates graded so far. One comparison's winner enters the next, and is graded once.
+struct Trials<T>(Vec<(T, Grade)>);
 
-/// Losses this close count as equal: it is what one error in 10,000 makes.
-const NEGLIGIBLE_LOSS: f64 = 2e-4;
-
-/// The index of the first grade whose loss exceeds the least by no more than the share `tolerance`.
-fn first_within(tolerance: f64, grades: &[Grade]) -> usize {
-    let least = grades
-        .iter()
-        .map(|grade| grade.loss)
-        .fold(f64::INFINITY, f64::min);
-    let good_enough = least * (1.0 + tolerance) + NEGLIGIBLE_LOSS;
-    grades
-        .iter()
-        .position(|grade| grade.loss <= good_enough)
-        .unwrap_or(0)
+impl<T: Copy + PartialEq + Sync> Trials<T> {
+    fn grades(
+        &mut self,
+        candidates: &[T],
+        grade: impl Fn(T) -> Result<Grade, Error> + Sync,
+    ) -> Result<Vec<Grade>, Error> {
+        let recall_or_grade = |candidate: &T| match self.0.iter().find(|(known, _)| known == candidate) {
+            Some((_, grade)) => Ok(grade.clone()),
+            None => grade(*candidate),
+        };
+        let grades: Vec<Grade> = candidates.par_iter().map(recall_or_grade).collect::<Result<_, _>>()?;
+        self.0.extend(candidates.iter().copied().zip(grades.iter().cloned()));
+        Ok(grades)
+    }
 }

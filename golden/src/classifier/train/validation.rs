@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::corpus::Corpus;
-use super::fit::{Effort, Example, Recipe, Weights, score_unit, softmax};
-use crate::{Dim, Generator, Hypervector};
+use super::corpus::Rows;
+use super::fit::{Effort, Encoded, Recipe};
+use super::gradient::{score_unit, softmax};
+use crate::{Dim, Error, Generator};
 
 /// The samples are cut into this many folds.
 const FOLDS: usize = 4;
@@ -17,133 +18,143 @@ const ENOUGH_HELD_OUT: usize = 2000;
 /// With more weights than this, a fit is slow enough that one fold must do.
 const WEIGHTS_FOR_ONE_FOLD: usize = 1 << 17;
 
+/// A cap on the rows never leaves the average class fewer than this.
+const ROWS_PER_CLASS: usize = 16;
+
 /// A trial's fit is short: it has only to rank the choices.
-const TRIAL_EFFORT: Effort = Effort {
-    epochs: 5,
-    min_steps: 100,
-};
+const TRIAL_EFFORT: Effort = Effort { epochs: 5, min_steps: 100 };
 
-/// The result of a trial.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Grade {
-    /// The Brier score at the best temperature. It tells choices apart that make equally many errors.
-    pub loss: f64,
-    pub accuracy: f64,
-}
+/// Losses this close count as equal: it is what one error in 10,000 makes.
+const NEGLIGIBLE_LOSS: f64 = 2e-4;
 
-/// The first samples of a corpus, and the folds of them that are held out.
+/// The first rows of a corpus, and the folds of them that are held out.
 pub(super) struct Validation<'a> {
-    pub samples: &'a [&'a [u8]],
-    labels: &'a [usize],
-    classes: usize,
-    dim: Dim,
+    pub rows: Rows<'a>,
     folds: Vec<Range<usize>>,
     generator: Generator,
 }
 
 impl<'a> Validation<'a> {
-    /// A validation on about `rows` samples at most, or none if no class has a sample to spare.
-    pub fn new(
-        corpus: &'a Corpus<'_>,
-        rows: usize,
-        dim: Dim,
-        generator: Generator,
-    ) -> Option<Self> {
+    /// A validation on about `most` of `rows`, or none if no class has a sample to spare.
+    pub fn new(rows: Rows<'a>, most: usize, dim: Dim, generator: Generator) -> Option<Self> {
+        let rows = rows.first(most.max(ROWS_PER_CLASS * rows.classes));
         // Each class's first sample is never held out, so every fit knows every class.
-        let classes = corpus.classes();
-        let spare = (corpus.len() - classes).min(rows.max(16 * classes));
-        let wanted = match classes * dim.get() {
+        let spare = rows.samples.len() - rows.classes;
+        let edge = |fold: usize| rows.classes + spare * fold / FOLDS;
+        let wanted = match rows.classes * dim.get() {
             ..=WEIGHTS_FOR_ONE_FOLD => ENOUGH_HELD_OUT,
             _ => 1,
         };
-        let edge = |fold: usize| classes + spare * fold / FOLDS;
         let folds: Vec<_> = (0..FOLDS)
             .map(|fold| edge(fold)..edge(fold + 1))
-            .filter(|fold| !fold.is_empty() && fold.start < classes + wanted)
+            .filter(|fold| !fold.is_empty() && fold.start < edge(0) + wanted)
             .collect();
-        (!folds.is_empty()).then(|| Self {
-            samples: &corpus.samples[..classes + spare],
-            labels: &corpus.labels,
-            classes,
-            dim,
-            folds,
-            generator,
-        })
+        (!folds.is_empty()).then_some(Self { rows, folds, generator })
     }
 
-    /// Grades `recipe` on `queries`, which are the encoded samples.
-    pub fn grade(&self, queries: &[Hypervector], recipe: Recipe) -> Grade {
-        let examples: Vec<Example<'_>> = queries.iter().zip(self.labels.iter().copied()).collect();
-        let scores_of_fold = |fold: &Range<usize>| {
-            let kept = [&examples[..fold.start], &examples[fold.end..]].concat();
+    /// Grades `recipe` on `encoded`, which holds this validation's rows.
+    pub fn grade(&self, encoded: &Encoded<'_>, recipe: Recipe) -> Result<Grade, Error> {
+        let classes = self.rows.classes;
+        let scores_of = |fold: &Range<usize>| {
             // Every trial draws the same numbers, so that luck cancels when two are compared.
             let generator = &mut self.generator.clone();
-            let weights = Weights::fit(
-                self.dim,
-                self.classes,
-                &kept,
-                recipe,
-                TRIAL_EFFORT,
-                generator,
-                |_, _| (),
-            );
-            let mut scores = vec![0; fold.len() * self.classes];
-            for (scores, query) in scores.chunks_mut(self.classes).zip(&queries[fold.clone()]) {
+            let weights = encoded.fit(fold.clone(), recipe, TRIAL_EFFORT, generator, |_, _| ())?;
+            let mut scores = vec![0; fold.len() * classes];
+            for (scores, query) in scores.chunks_mut(classes).zip(&encoded.queries[fold.clone()]) {
                 weights.planes.score(query.words(), scores);
             }
-            scores
+            Ok(scores)
         };
-        let scores: Vec<u32> = self
-            .folds
-            .par_iter()
-            .flat_map_iter(scores_of_fold)
-            .collect();
-        let labels = self
-            .folds
-            .iter()
-            .flat_map(|fold| &self.labels[fold.clone()]);
-        let held_out: Vec<(&[u32], usize)> =
-            scores.chunks(self.classes).zip(labels.copied()).collect();
-
-        let right = |(scores, label): &&(&[u32], usize)| {
-            (0..scores.len()).min_by_key(|&class| scores[class]) == Some(*label)
-        };
-        let unit = score_unit(self.dim, recipe.bits);
-        Grade {
-            loss: least_brier_score(&held_out, unit),
-            accuracy: held_out.iter().filter(right).count() as f64 / held_out.len() as f64,
-        }
+        let scores: Result<Vec<_>, Error> = self.folds.par_iter().map(scores_of).collect();
+        let scores = scores?.concat();
+        let labels = self.folds.iter().flat_map(|fold| &self.rows.labels[fold.clone()]);
+        let held_out: Vec<_> = scores.chunks(classes).zip(labels.copied()).collect();
+        Ok(Grade::new(&held_out, score_unit(encoded.encoder.dim(), recipe.bits)))
     }
 }
 
-/// The least Brier score as the softmax's scale climbs or falls from twice `unit`.
-fn least_brier_score(held_out: &[(&[u32], usize)], unit: f32) -> f64 {
-    const RATIO: f32 = 1.3;
-    const MAX_STEPS: usize = 8;
-    let first = brier_score(held_out, 2.0 * unit);
-    let mut least = first;
-    for ratio in [RATIO, 1.0 / RATIO] {
-        let (mut scale, mut last) = (2.0 * unit, first);
-        for _ in 0..MAX_STEPS {
-            scale *= ratio;
-            let loss = brier_score(held_out, scale);
-            if loss >= last {
-                break;
+/// The result of a trial.
+#[derive(Clone, Debug)]
+pub(super) struct Grade {
+    /// Each held-out sample's Brier score, at the temperature that makes their mean least. It tells
+    /// choices apart that make equally many errors.
+    losses: Vec<f64>,
+    pub accuracy: f64,
+}
+
+impl Grade {
+    /// The grade of scores with their true labels, where `unit` makes a score a logit.
+    fn new(held_out: &[(&[u32], usize)], unit: f32) -> Self {
+        const RATIO: f32 = 1.3;
+        const MAX_STEPS: usize = 8;
+        let mut scale = 2.0 * unit;
+        let mut losses = brier_scores(held_out, scale);
+        for ratio in [RATIO, 1.0 / RATIO] {
+            for _ in 0..MAX_STEPS {
+                let next = brier_scores(held_out, scale * ratio);
+                if mean(&next) >= mean(&losses) {
+                    break;
+                }
+                (scale, losses) = (scale * ratio, next);
             }
-            (last, least) = (loss, least.min(loss));
         }
+        let right = held_out.iter().filter(|(scores, label)| {
+            (0..scores.len()).min_by_key(|&class| scores[class]) == Some(*label)
+        });
+        let accuracy = right.count() as f64 / held_out.len() as f64;
+        Self { losses, accuracy }
     }
-    least
+
+    fn loss(&self) -> f64 {
+        mean(&self.losses)
+    }
+
+    /// The standard error of the difference between two losses on the same samples.
+    fn standard_error(&self, other: &Self) -> f64 {
+        let difference = self.loss() - other.loss();
+        let square = |(a, b): (&f64, &f64)| (a - b - difference) * (a - b - difference);
+        let squares: f64 = self.losses.iter().zip(&other.losses).map(square).sum();
+        squares.sqrt() / self.losses.len() as f64
+    }
 }
 
-/// The mean squared distance between the softmax of the scores and the true class's indicator.
-fn brier_score(held_out: &[(&[u32], usize)], scale: f32) -> f64 {
+/// By how much a later candidate must beat an earlier one.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Lead {
+    /// More than luck explains: one standard error.
+    Significant,
+    /// This share of its loss.
+    Share(f64),
+}
+
+impl Lead {
+    /// The index of the first of `grades` that the best does not beat by this lead.
+    pub fn winner(self, grades: &[Grade]) -> usize {
+        let Some(best) = grades.iter().min_by(|a, b| a.loss().total_cmp(&b.loss())) else {
+            return 0;
+        };
+        let holds = |grade: &Grade| {
+            let lead = match self {
+                Self::Significant => grade.standard_error(best),
+                Self::Share(share) => share * best.loss(),
+            };
+            grade.loss() <= best.loss() + lead + NEGLIGIBLE_LOSS
+        };
+        grades.iter().position(holds).unwrap_or(0)
+    }
+}
+
+/// For each sample, the squared distance from the softmax of its scores to its label's indicator.
+fn brier_scores(held_out: &[(&[u32], usize)], scale: f32) -> Vec<f64> {
     let mut shares = vec![0.0; held_out[0].0.len()];
-    let mut total = 0.0;
-    for &(scores, label) in held_out {
+    let brier_score = |&(scores, label): &(&[u32], usize)| {
         softmax(scores, scale, &mut shares);
         shares[label] -= 1.0;
-        total += f64::from(shares.iter().map(|error| error * error).sum::<f32>());
-    }
-    total / held_out.len() as f64
+        f64::from(shares.iter().map(|error| error * error).sum::<f32>())
+    };
+    held_out.iter().map(brier_score).collect()
+}
+
+fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
 }
