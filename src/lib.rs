@@ -4,12 +4,16 @@ pub mod answers;
 pub mod commands;
 pub mod console;
 pub mod design;
+pub mod data;
 pub mod error;
 pub mod npy;
 pub mod output;
+pub mod prepare;
 pub mod progress;
 pub mod reproduce;
 mod simulation;
 pub mod throughput;
+pub mod score;
+pub mod train;
 
 pub use error::{Error, Result};

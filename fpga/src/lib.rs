@@ -16,6 +16,7 @@
 //! # }
 //! ```
 
+mod block_rams;
 mod board;
 mod build;
 mod clock;

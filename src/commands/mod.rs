@@ -4,11 +4,13 @@ pub mod build;
 pub mod cosim;
 mod doctor;
 pub mod generate;
+mod learn;
 mod new;
 pub mod query;
 mod reproduce;
 mod run;
 mod setup;
+mod train;
 
 use std::fmt;
 use std::process::ExitCode;
@@ -37,6 +39,8 @@ enum Command {
     Setup(setup::Args),
     Doctor(doctor::Args),
     New(new::Args),
+    Train(train::Args),
+    Learn(learn::Args),
     Query(query::Args),
     Generate(generate::Args),
     Cosim(cosim::Args),
@@ -51,6 +55,8 @@ impl Command {
             Self::Setup(args) => args.run(console),
             Self::Doctor(args) => args.run(console),
             Self::New(args) => args.run(console),
+            Self::Train(args) => args.run(console),
+            Self::Learn(args) => args.run(console),
             Self::Query(args) => args.run(console),
             Self::Generate(args) => args.run(console),
             Self::Cosim(args) => args.run(console),

@@ -63,7 +63,7 @@ pub fn query(
 ) -> Result<()> {
     let mut hardware = match on {
         On::Golden => None,
-        On::Rtl => Some(Running::in_verilator(stored.engine()?, queries)?),
+        On::Rtl => Some(Running::in_verilator(stored.engine()?, &queries.load()?)?),
     };
     let columns = stored.design().columns();
     let mut answers = match console.json {
@@ -80,26 +80,28 @@ pub fn query(
         }
         answers.flush()
     })?;
-    answers.finish()
+    answers.finish()?;
+    queries.conclude();
+    Ok(())
 }
 
 /// An engine on a back end, loaded and ready for queries.
-struct Running<'a> {
+pub(super) struct Running<'a> {
     engine: &'a dyn Engine,
     backend: Box<dyn Backend>,
 }
 
 impl<'a> Running<'a> {
-    fn in_verilator(engine: &'a dyn Engine, queries: &dyn Queries) -> Result<Self> {
+    pub(super) fn in_verilator(engine: &'a dyn Engine, load: &[Request]) -> Result<Self> {
         let compiled = simulation::compile(engine, None)?;
         let backend = Box::new(StreamDriver::new(engine, &compiled, 1)?);
         let mut running = Self { engine, backend };
         let _progress = Progress::waiting("Writing the items");
-        running.ask(&queries.load()?)?;
+        running.ask(load)?;
         Ok(running)
     }
 
-    fn ask(&mut self, requests: &[Request]) -> Result<Vec<Vec<u32>>> {
+    pub(super) fn ask(&mut self, requests: &[Request]) -> Result<Vec<Vec<u32>>> {
         let protocol = self.engine.protocol();
         kenyon_rtl::ask(&mut *self.backend, protocol, requests, &mut || ()).map_err(|fault| {
             Error::check(format!("the hardware failed: {fault}"))

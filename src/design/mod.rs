@@ -3,12 +3,14 @@
 //! All that differs between engines is behind [`Design`] and [`Queries`]. A new engine is a file
 //! with those two and an [`EngineKind`], and its line in [`ENGINES`].
 
+pub mod classifier;
 mod file;
 mod keys;
 mod resonator;
 mod search;
 mod stored;
 
+use std::any::Any;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -16,13 +18,14 @@ use kenyon_rtl::{Engine, Hardware, Request};
 
 use crate::Result;
 use crate::answers::Answers;
+use crate::data::ReadOptions;
 use crate::output::Files;
 pub use file::{DesignFile, FILE_NAME};
 pub use keys::{Integer, Keys, Value};
 pub use stored::{FORMAT, StoredDesign};
 
 /// Every engine that a design can name.
-pub const ENGINES: &[EngineKind] = &[search::KIND, resonator::KIND];
+pub const ENGINES: &[EngineKind] = &[search::KIND, resonator::KIND, classifier::KIND];
 
 /// What `engine = "…"` selects.
 pub struct EngineKind {
@@ -45,7 +48,7 @@ pub struct EngineKind {
 }
 
 /// A design that has been read, whatever its engine.
-pub trait Design {
+pub trait Design: Any {
     /// One line for reports, such as `search: 100 items of 256 bits, top 3`.
     fn describe(&self) -> String;
 
@@ -90,6 +93,9 @@ pub struct InputOptions {
     /// Items to write first, into a search design that has room for them (.npy)
     #[arg(long, value_name = "FILE")]
     pub items: Option<PathBuf>,
+    /// How to read a table or a text.
+    #[command(flatten)]
+    pub reading: ReadOptions,
 }
 
 /// A file of queries that has been read, to be answered in software or in hardware.
@@ -111,4 +117,7 @@ pub trait Queries {
     /// Writes the answers in `replies`, the bodies of the replies to the requests for `rows`.
     fn decode(&self, rows: Range<usize>, replies: &[Vec<u32>], answers: &mut Answers)
     -> Result<()>;
+
+    /// Tells the user what there is to say after the last answer.
+    fn conclude(&self) {}
 }

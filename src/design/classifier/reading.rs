@@ -1,0 +1,145 @@
+//! A classifier design from its keys.
+
+use kenyon_golden::Dim;
+use kenyon_golden::classifier::{Classes, Classifier, Encoder, Encoding, Learning};
+use kenyon_rtl::Hardware;
+
+use super::{ClassifierDesign, SPARE_CLASSES};
+use crate::data::quoted;
+use crate::design::{Keys, Value};
+use crate::npy::Array;
+use crate::prepare::{Column, Columns, Labels, Rule, Scale};
+use crate::{Error, Result};
+
+const TRAIN: &str = "`kenyon train DATA --out DIR` writes a whole classifier design";
+
+pub fn read(keys: Keys<'_>, hardware: Hardware) -> Result<ClassifierDesign> {
+    let dim = Dim::new(keys.require("dim", TRAIN)?.integer(1..=Encoder::MAX_DIM)?)?;
+    let seed = keys.integer("seed", 0..=i64::MAX as u64)?.unwrap_or(0);
+    let encoding = keys.require("encoder", TRAIN)?.deserialize()?;
+    let encoder = Encoder::new(dim, seed, encoding).map_err(|error| keys.blame("encoder", error.into()))?;
+    let labels = labels(keys)?;
+    let classifier = classifier(keys, encoder, labels.count())?;
+    Ok(ClassifierDesign::new(classifier, labels, columns(keys, encoding)?, hardware))
+}
+
+fn labels(keys: Keys<'_>) -> Result<Labels> {
+    let mut labels = Labels::default();
+    for entry in keys.get("labels").map_or(Ok(Vec::new()), |list| list.list(0..=Classes::MAX_COUNT))? {
+        let name = entry.text()?;
+        if labels.find(name, true).is_some() {
+            return Err(entry.blame(Error::input(format!("two classes are named {}", quoted(name))), "the second"));
+        }
+        labels.push(name);
+    }
+    Ok(labels)
+}
+
+/// The stored classes, made to learn or not as `learn` says.
+fn classifier(keys: Keys<'_>, encoder: Encoder, named: usize) -> Result<Classifier> {
+    let (dim, learn) = (encoder.dim(), keys.flag("learn")?);
+    let bits = keys.integer("class_bits", 1..=Classes::MAX_BITS)?;
+    let learning: Option<Learning> = keys.get("learning").map(Value::deserialize).transpose()?;
+    let stored = match keys.get("classes") {
+        Some(file) => {
+            let bits = bits.ok_or_else(|| keys.missing("class_bits", TRAIN))?;
+            stored_classes(keys, file, encoder, bits, learning, named)?
+        }
+        None if learn => Classifier::untrained(encoder, named.max(1), bits.unwrap_or(Classes::MAX_BITS))
+            .map_err(|error| keys.blame("labels", error.into()))?,
+        None => return Err(keys.missing("classes", format!("{TRAIN}; with `learn = true` one may start empty"))),
+    };
+    let classes = stored.classes();
+    if !learn {
+        let shift = classes.counter_bits() - classes.bits;
+        let fixed = Classes {
+            learning: None,
+            ages: classes.ages[..named].into(),
+            counters: classes.counters[..named * dim.get()].iter().map(|counter| counter >> shift).collect(),
+            ..classes.clone()
+        };
+        let fixed = Classifier::new(stored.encoder().clone(), fixed);
+        return fixed.map_err(|error| keys.blame("labels", error.into()));
+    }
+    let usual = classes.count().max(named + SPARE_CLASSES).min(Classes::MAX_COUNT);
+    let capacity = keys.integer("capacity", classes.count()..=Classes::MAX_COUNT)?.unwrap_or(usual);
+    let learning = learning.unwrap_or(Learning::new(dim, classes.bits));
+    stored.with_learning(capacity, learning).map_err(|error| keys.blame("learning", error.into()))
+}
+
+fn stored_classes(
+    keys: Keys<'_>,
+    file: Value<'_>,
+    encoder: Encoder,
+    bits: u8,
+    learning: Option<Learning>,
+    named: usize,
+) -> Result<Classifier> {
+    let dim = encoder.dim().get();
+    let counters = bytes(file, dim)?;
+    let count = counters.len() / dim;
+    if named > count || (named < count && learning.is_none()) {
+        let error = Error::input(format!("`classes` has {count} rows, and `labels` names {named}"));
+        return Err(keys.blame("labels", error));
+    }
+    let mut ages = match keys.get("ages") {
+        Some(list) => (list.list(named..=named)?.iter())
+            .map(|age| age.integer(0..=Classes::MATURE))
+            .collect::<Result<_>>()?,
+        None => vec![Classes::MATURE; named],
+    };
+    ages.resize(count, 0);
+    let blank = match keys.get("blank") {
+        Some(file) => bytes(file, dim)?,
+        None => Classifier::untrained(encoder.clone(), 1, bits)?.classes().blank.clone(),
+    };
+    let classes = Classes { bits, learning, ages, counters, blank };
+    Classifier::new(encoder, classes).map_err(|error| file.blame(error.into(), "in this file or its settings"))
+}
+
+/// The values of an array with rows of `dim` bytes.
+fn bytes(file: Value<'_>, dim: usize) -> Result<Vec<u8>> {
+    let path = file.file()?;
+    let read = || {
+        let array = Array::open(&path)?;
+        if array.columns() != dim || array.rows().saturating_mul(dim) > Classes::MAX_COUNTERS {
+            let cause = format!("its shape is {:?}, and `dim` is {dim}", array.shape());
+            return Err(Error::reading(&path, cause));
+        }
+        let byte = |value: f64| match f64::from(value as u8) == value {
+            true => Ok(value as u8),
+            false => Err(Error::reading(&path, format!("{value} is no whole number from 0 to 255"))),
+        };
+        array.into_values()?.into_iter().map(byte).collect()
+    };
+    read().map_err(|error| file.blame(error, "named here"))
+}
+
+fn columns(keys: Keys<'_>, encoding: Encoding) -> Result<Columns> {
+    let missing = keys.get("missing").map(Value::deserialize).transpose()?;
+    let list = match keys.get("columns") {
+        Some(list) => (list.list(1..=1 << 21)?.into_iter()).map(Value::deserialize).collect::<Result<_>>()?,
+        None => plain_columns(encoding),
+    };
+    let columns = Columns { list, missing: missing.unwrap_or_default() };
+    let (bytes, lengths) = (columns.bytes(), encoding.lengths());
+    let fault = match columns.is_text() {
+        true if columns.features().count() > 1 => "a text column has no other features beside it".into(),
+        true if !matches!(encoding, Encoding::Ngram(_)) => "text needs an `ngram` encoder".into(),
+        false if !lengths.contains(&bytes) => {
+            format!("the columns make {bytes} bytes, and the encoder takes {}", lengths.end())
+        }
+        _ => return Ok(columns),
+    };
+    Err(keys.blame("columns", Error::input(fault)))
+}
+
+/// Text, or numbers that are bytes already, and then a label.
+fn plain_columns(encoding: Encoding) -> Vec<Column> {
+    let mut rules = match encoding {
+        Encoding::Ngram(ngram) if ngram.blur == 0 => vec![Rule::Text { lowercase: false }],
+        _ => vec![Rule::Number { scale: Scale::bytes(), fill: 0.0 }; *encoding.lengths().end()],
+    };
+    rules.push(Rule::Label {});
+    rules.into_iter().map(|rule| Column { name: String::new(), rule }).collect()
+}

@@ -1,0 +1,22 @@
+//! From rows to the byte strings that engines take.
+//!
+//! [`TrainingSet`] learns a [`Rule`] for each column. A design stores these as [`Columns`], and
+//! [`Samples`] applies them to any later file.
+
+mod coder;
+mod columns;
+mod kinds;
+mod labels;
+mod matching;
+mod roles;
+mod samples;
+mod scale;
+mod table;
+mod training;
+
+pub use columns::{Column, Columns, Rule};
+pub use labels::Labels;
+pub use roles::ColumnOptions;
+pub use samples::Samples;
+pub use scale::Scale;
+pub use training::{Split, TrainingSet};
