@@ -3,17 +3,17 @@
 pub mod answers;
 pub mod commands;
 pub mod console;
-pub mod design;
 pub mod data;
+pub mod design;
 pub mod error;
 pub mod npy;
 pub mod output;
 pub mod prepare;
 pub mod progress;
 pub mod reproduce;
+pub mod score;
 mod simulation;
 pub mod throughput;
-pub mod score;
 pub mod train;
 
 pub use error::{Error, Result};

@@ -57,11 +57,16 @@ impl fmt::Display for Accuracy {
 /// The class of each label that occurs in `file`. Tells the user of those that have none.
 pub fn classes_of(names: &[String], labels: &Labels, file: &Path) -> Vec<Option<usize>> {
     let classes: Vec<_> = names.iter().map(|name| labels.find(name, false)).collect();
-    let unknown = names.iter().zip(&classes).filter(|(_, class)| class.is_none());
+    let unknown = names
+        .iter()
+        .zip(&classes)
+        .filter(|(_, class)| class.is_none());
     let unknown = listed(unknown.map(|(name, _)| quoted(name)));
     if !unknown.is_empty() {
         let file = file.display();
-        note(format_args!("{file}: labels that the design lacks count as wrong: {unknown}"));
+        note(format_args!(
+            "{file}: labels that the design lacks count as wrong: {unknown}"
+        ));
     }
     classes
 }
@@ -76,13 +81,19 @@ pub struct TestSet {
 impl TestSet {
     /// The rows that `set` kept from training.
     pub fn held_out(set: &TrainingSet) -> Self {
-        Self { samples: set.held_out.clone(), classes: (0..set.labels.count()).map(Some).collect() }
+        Self {
+            samples: set.held_out.clone(),
+            classes: (0..set.labels.count()).map(Some).collect(),
+        }
     }
 
     /// The rows of another file, read by the rules of `set`.
     pub fn read(path: &Path, set: &TrainingSet, options: &ReadOptions) -> Result<Self> {
         let (samples, names) = Samples::read(path, &set.columns, usize::MAX, true, options)?;
-        Ok(Self { samples, classes: classes_of(&names, &set.labels, path) })
+        Ok(Self {
+            samples,
+            classes: classes_of(&names, &set.labels, path),
+        })
     }
 
     /// What `design` answers, which is what its hardware answers.
@@ -94,16 +105,27 @@ impl TestSet {
         }
         if cut > 0 {
             let texts = counted(cut, "test text is", "test texts are");
-            note(format_args!("{texts} cut at {longest} bytes; `--max-length` changes that"));
+            note(format_args!(
+                "{texts} cut at {longest} bytes; `--max-length` changes that"
+            ));
         }
         let labels: Vec<String> = design.labels().names().map(String::from).collect();
         let mut counts = vec![vec![0; labels.len()]; labels.len()];
-        for (answer, label) in design.classifier().classify_batch(&samples)?.into_iter().zip(self.samples.labels()) {
+        for (answer, label) in design
+            .classifier()
+            .classify_batch(&samples)?
+            .into_iter()
+            .zip(self.samples.labels())
+        {
             if let (Some(answer), Some(class)) = (answer, self.classes[label]) {
                 counts[class][answer.label] += 1;
             }
         }
-        Ok(Confusion { labels, counts, rows: samples.len() })
+        Ok(Confusion {
+            labels,
+            counts,
+            rows: samples.len(),
+        })
     }
 }
 
@@ -123,7 +145,11 @@ pub struct Confusion {
 impl Confusion {
     /// The accuracy, unless there were no rows.
     pub fn accuracy(&self) -> Option<Accuracy> {
-        self.with_right((0..self.labels.len()).map(|class| self.counts[class][class]).sum())
+        self.with_right(
+            (0..self.labels.len())
+                .map(|class| self.counts[class][class])
+                .sum(),
+        )
     }
 
     /// The accuracy of answering `class` to everything.
@@ -132,26 +158,56 @@ impl Confusion {
     }
 
     fn with_right(&self, right: u32) -> Option<Accuracy> {
-        (self.rows > 0).then_some(Accuracy { right: right as usize, rows: self.rows })
+        (self.rows > 0).then_some(Accuracy {
+            right: right as usize,
+            rows: self.rows,
+        })
     }
 
     fn write_matrix(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut names: Vec<String> = self.labels.iter().map(|label| quoted(label).trim_matches('`').into()).collect();
+        let mut names: Vec<String> = self
+            .labels
+            .iter()
+            .map(|label| quoted(label).trim_matches('`').into())
+            .collect();
         let mut headings = names.clone();
         if names.iter().any(|name| name.width() > HEADING_WIDTH) {
-            headings = (1..=names.len()).map(|number| format!("({number})")).collect();
-            names = names.iter().zip(&headings).map(|(name, number)| format!("{name} {number}")).collect();
+            headings = (1..=names.len())
+                .map(|number| format!("({number})"))
+                .collect();
+            names = names
+                .iter()
+                .zip(&headings)
+                .map(|(name, number)| format!("{name} {number}"))
+                .collect();
         }
         let row = |(name, counts): (String, &Vec<u32>)| {
-            let cell = |&count: &u32| if count == 0 { ".".into() } else { count.to_string() };
-            std::iter::once(name).chain(counts.iter().map(cell)).collect()
+            let cell = |&count: &u32| {
+                if count == 0 {
+                    ".".into()
+                } else {
+                    count.to_string()
+                }
+            };
+            std::iter::once(name)
+                .chain(counts.iter().map(cell))
+                .collect()
         };
         headings.insert(0, String::new());
-        let table: Vec<Vec<String>> = std::iter::once(headings).chain(names.into_iter().zip(&self.counts).map(row)).collect();
-        writeln!(f, "Confusion     a row for each true class, a column for each answer")?;
+        let table: Vec<Vec<String>> = std::iter::once(headings)
+            .chain(names.into_iter().zip(&self.counts).map(row))
+            .collect();
+        writeln!(
+            f,
+            "Confusion     a row for each true class, a column for each answer"
+        )?;
         for cells in &table {
             for (column, cell) in cells.iter().enumerate() {
-                let width = table.iter().map(|cells| cells[column].width()).max().unwrap_or(0);
+                let width = table
+                    .iter()
+                    .map(|cells| cells[column].width())
+                    .max()
+                    .unwrap_or(0);
                 write!(f, "{:1$}{cell}", "", 2 + width - cell.width())?;
             }
             writeln!(f)?;
@@ -162,15 +218,24 @@ impl Confusion {
     fn write_mistakes(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut mistakes = Vec::new();
         for (class, counts) in self.counts.iter().enumerate() {
-            let wrong = counts.iter().enumerate().filter(|&(answer, &count)| answer != class && count > 0);
+            let wrong = counts
+                .iter()
+                .enumerate()
+                .filter(|&(answer, &count)| answer != class && count > 0);
             mistakes.extend(wrong.map(|(answer, &count)| (count, class, answer)));
         }
         mistakes.sort_by_key(|&(count, ..)| std::cmp::Reverse(count));
-        writeln!(f, "Confusion     the commonest mistakes; `--json` has the whole matrix")?;
-        mistakes.iter().take(SHOWN_MISTAKES).try_for_each(|&(count, class, answer)| {
-            let [class, answer] = [class, answer].map(|class| quoted(&self.labels[class]));
-            writeln!(f, "{count:>8}  {class} answered as {answer}")
-        })
+        writeln!(
+            f,
+            "Confusion     the commonest mistakes; `--json` has the whole matrix"
+        )?;
+        mistakes
+            .iter()
+            .take(SHOWN_MISTAKES)
+            .try_for_each(|&(count, class, answer)| {
+                let [class, answer] = [class, answer].map(|class| quoted(&self.labels[class]));
+                writeln!(f, "{count:>8}  {class} answered as {answer}")
+            })
     }
 }
 

@@ -79,16 +79,23 @@ impl Bundler {
     /// If its dimension is not the bundler's.
     pub fn dot(&self, vector: &Hypervector) -> i64 {
         assert_eq!(self.dim, vector.dim(), "the vectors' dimensions differ");
-        Kernel::best().run(#[inline(always)] || {
-            let mut dot = 0i64;
-            for (counters, bits) in self.counters.chunks(32).zip(half_words(vector)) {
-                for (bit, &counter) in counters.iter().enumerate() {
-                    let counter = i64::from(counter);
-                    dot = dot.wrapping_add(if bits >> bit & 1 == 1 { -counter } else { counter });
+        Kernel::best().run(
+            #[inline(always)]
+            || {
+                let mut dot = 0i64;
+                for (counters, bits) in self.counters.chunks(32).zip(half_words(vector)) {
+                    for (bit, &counter) in counters.iter().enumerate() {
+                        let counter = i64::from(counter);
+                        dot = dot.wrapping_add(if bits >> bit & 1 == 1 {
+                            -counter
+                        } else {
+                            counter
+                        });
+                    }
                 }
-            }
-            dot
-        })
+                dot
+            },
+        )
     }
 
     /// The sign of each counter. Where a counter is zero, the bit is that of `ties`, which should be

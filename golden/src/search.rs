@@ -91,11 +91,24 @@ fn by_columns(
         }
         for (query, (matches, threshold)) in answers.iter_mut().zip(&mut thresholds).enumerate() {
             let offset = zeros[query].len();
-            let counters = Counters { planes: &planes[query * query_planes..], stride, most: dim.get() as u32 + offset };
+            let counters = Counters {
+                planes: &planes[query * query_planes..],
+                stride,
+                most: dim.get() as u32 + offset,
+            };
             let occupied = tile.clone().map(|block| memory.block(block).occupied());
-            ranking.smallest(counters, occupied, top, *threshold + offset, |index, counter| {
-                matches.push(Match { distance: Distance::new(counter - offset), item: first * Lanes::COUNT + index });
-            });
+            ranking.smallest(
+                counters,
+                occupied,
+                top,
+                *threshold + offset,
+                |index, counter| {
+                    matches.push(Match {
+                        distance: Distance::new(counter - offset),
+                        item: first * Lanes::COUNT + index,
+                    });
+                },
+            );
             // Trimming at twice `top` keeps the time linear when `top` is large.
             if matches.len() >= top.saturating_mul(2) {
                 keep_nearest(matches, top);

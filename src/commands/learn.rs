@@ -67,7 +67,11 @@ impl Args {
         for (answer, &class) in answers.iter().zip(&truth) {
             accuracy_before.add(answer.is_some_and(|answer| answer.label == class));
         }
-        let new_labels = labels.names().skip(design.labels().count()).map(String::from).collect();
+        let new_labels = labels
+            .names()
+            .skip(design.labels().count())
+            .map(String::from)
+            .collect();
         let taught = design.taught(classifier, labels);
         folder.write(&taught.files())?;
         console.report(&Report {
@@ -82,7 +86,12 @@ impl Args {
 }
 
 /// The design's labels and the new ones among `names`, and the class of each of `names`.
-fn extend(design: &ClassifierDesign, names: &[String], exact: bool, data: &Path) -> Result<(Labels, Vec<usize>)> {
+fn extend(
+    design: &ClassifierDesign,
+    names: &[String],
+    exact: bool,
+    data: &Path,
+) -> Result<(Labels, Vec<usize>)> {
     let (mut labels, mut classes) = (design.labels().clone(), Vec::new());
     for name in names {
         classes.push(labels.find(name, exact).unwrap_or_else(|| {
@@ -90,11 +99,20 @@ fn extend(design: &ClassifierDesign, names: &[String], exact: bool, data: &Path)
             labels.count() - 1
         }));
     }
-    let (known, capacity) = (design.labels().count(), design.classifier().classes().count());
+    let (known, capacity) = (
+        design.labels().count(),
+        design.classifier().classes().count(),
+    );
     if labels.count() > capacity {
-        let (new, room) = (listed(labels.names().skip(known).map(quoted)), capacity - known);
-        return Err(Error::input(format!("{}: the design has room for {room} more classes, and these are new: {new}", data.display()))
-            .help(format!("set `capacity = {}` in the design", labels.count())));
+        let (new, room) = (
+            listed(labels.names().skip(known).map(quoted)),
+            capacity - known,
+        );
+        return Err(Error::input(format!(
+            "{}: the design has room for {room} more classes, and these are new: {new}",
+            data.display()
+        ))
+        .help(format!("set `capacity = {}` in the design", labels.count())));
     }
     Ok((labels, classes))
 }
@@ -110,7 +128,12 @@ fn in_software(design: &ClassifierDesign, samples: &[&[u8]], classes: &[usize]) 
 }
 
 /// The hardware learns, and its state is then read back.
-fn in_hardware(stored: &StoredDesign, design: &ClassifierDesign, samples: &[&[u8]], classes: &[usize]) -> Result<Taught> {
+fn in_hardware(
+    stored: &StoredDesign,
+    design: &ClassifierDesign,
+    samples: &[&[u8]],
+    classes: &[usize],
+) -> Result<Taught> {
     let mut hardware = Running::in_verilator(stored.engine()?, &[])?;
     let (engine, mut answers) = (design.classifier_engine()?, Vec::new());
     let progress = Progress::counting("Learning", samples.len());
@@ -121,7 +144,10 @@ fn in_hardware(stored: &StoredDesign, design: &ClassifierDesign, samples: &[&[u8
         progress.advance(samples.len());
     }
     let state = engine.classes(&hardware.ask(&engine.read_requests())?)?;
-    Ok((Classifier::new(design.classifier().encoder().clone(), state)?, answers))
+    Ok((
+        Classifier::new(design.classifier().encoder().clone(), state)?,
+        answers,
+    ))
 }
 
 #[derive(Serialize)]
@@ -140,9 +166,17 @@ impl fmt::Display for Report {
         writeln!(f, "Design        {}", self.design)?;
         writeln!(f, "Taught        {}", counted(self.rows, "row", "rows"))?;
         if !self.new_labels.is_empty() {
-            writeln!(f, "New classes   {}", listed(self.new_labels.iter().map(|label| quoted(label))))?;
+            writeln!(
+                f,
+                "New classes   {}",
+                listed(self.new_labels.iter().map(|label| quoted(label)))
+            )?;
         }
-        writeln!(f, "Accuracy      {} just before each row's lesson", self.accuracy_before)?;
+        writeln!(
+            f,
+            "Accuracy      {} just before each row's lesson",
+            self.accuracy_before
+        )?;
         writeln!(f, "Wrote         {}", self.out)
     }
 }

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use serde::Serialize;
 
-use crate::console::{Console, counted};
+use crate::console::{self, Console, counted};
+use crate::output::{Files, OutputFolder};
 use crate::progress::Progress;
-use crate::reproduce::{Context, EXPERIMENTS, Figure};
+use crate::reproduce::{Context, Experiment, Figure, experiments, shown};
 use crate::{Error, Result};
 
 const ALL: &str = "all";
@@ -22,31 +23,96 @@ pub struct Args {
     /// The folder of data sets, for experiments that need them
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
+    /// The folder for pictures, which gets a folder for each experiment
+    #[arg(long, value_name = "DIR", default_value = "build/reproduce")]
+    out: PathBuf,
 }
 
 fn names() -> PossibleValuesParser {
-    let experiments = EXPERIMENTS.iter().map(|experiment| PossibleValue::new(experiment.name).help(experiment.about));
-    PossibleValuesParser::new(experiments.chain([PossibleValue::new(ALL).help("Every experiment")]))
+    let experiments =
+        experiments().map(|experiment| PossibleValue::new(experiment.name).help(experiment.about));
+    PossibleValuesParser::new(
+        experiments.chain([PossibleValue::new(ALL).help("Every experiment that has its data")]),
+    )
 }
 
 impl Args {
     pub fn run(self, console: Console) -> Result<()> {
         if let Some(folder) = &self.data {
-            folder.read_dir().map_err(|error| Error::reading(folder, error))?;
+            folder
+                .read_dir()
+                .map_err(|error| Error::reading(folder, error))?;
         }
         let mut lines = Vec::new();
-        for experiment in EXPERIMENTS.iter().filter(|experiment| self.name == ALL || self.name == experiment.name) {
-            let progress = Progress::waiting(format!("Running {}", experiment.name));
-            let context = Context { data: self.data.as_deref(), progress: &progress };
-            let figures = (experiment.run)(&context)?;
-            lines.extend(figures.into_iter().map(|figure| Line::new(experiment.name, figure)));
+        for experiment in
+            experiments().filter(|experiment| self.name == ALL || self.name == experiment.name)
+        {
+            match self.missing_data(experiment) {
+                None => lines.extend(self.reproduce(experiment)?),
+                Some(need) if self.name == ALL => console::note(format!("skipped: {need}")),
+                Some(need) => {
+                    return Err(Error::input(need)
+                        .help("docs/reproductions.md says where each data set is from"));
+                }
+            }
         }
         let missed = lines.iter().filter(|line| !line.holds).count();
         console.report(&Summary(lines))?;
         match missed {
             0 => Ok(()),
-            _ => Err(Error::check(counted(missed, "figure misses its target", "figures miss their targets"))),
+            _ => Err(Error::check(counted(
+                missed,
+                "figure misses its target",
+                "figures miss their targets",
+            ))),
         }
+    }
+
+    fn missing_data(&self, experiment: &Experiment) -> Option<String> {
+        let present = |file: &&str| {
+            self.data
+                .as_ref()
+                .is_some_and(|folder| folder.join(file).exists())
+        };
+        let missing: Vec<_> = experiment
+            .data
+            .iter()
+            .copied()
+            .filter(|file| !present(file))
+            .collect();
+        let need = || {
+            format!(
+                "`{}` needs `--data DIR` with {}",
+                experiment.name,
+                missing.join(", ")
+            )
+        };
+        (!missing.is_empty()).then(need)
+    }
+
+    fn reproduce(&self, experiment: &Experiment) -> Result<Vec<Line>> {
+        let folder = OutputFolder::claim(&self.out.join(experiment.name), "reproduce", &[])?;
+        let progress = Progress::waiting(format!("Running {}", experiment.name));
+        let data = self.data.clone().unwrap_or_default();
+        let findings = (experiment.run)(&Context {
+            data: &data,
+            progress: &progress,
+        })?;
+        if !findings.pictures.is_empty() {
+            let mut files = Files::new();
+            for picture in findings.pictures {
+                files.add(format!("{}.svg", picture.name), picture.svg);
+            }
+            folder.write(&files)?;
+            files.names().for_each(|name| {
+                console::status(format!("Drew {}", folder.path().join(name).display()))
+            });
+        }
+        Ok(findings
+            .figures
+            .into_iter()
+            .map(|figure| Line::new(experiment.name, figure))
+            .collect())
     }
 }
 
@@ -58,7 +124,10 @@ struct Line {
     name: &'static str,
     figure: String,
     published: Option<f64>,
+    rerun: Option<f64>,
     ours: f64,
+    trials: Option<usize>,
+    interval: Option<[f64; 2]>,
     target: f64,
     condition: String,
     holds: bool,
@@ -69,25 +138,61 @@ impl Line {
         Self {
             name,
             published: figure.published,
+            rerun: figure.rerun,
             ours: figure.ours,
+            trials: figure.trials,
+            interval: figure.interval,
             target: figure.target.value(),
             condition: figure.target.to_string(),
             holds: figure.holds(),
             figure: figure.label,
         }
     }
+
+    fn cells(&self) -> [String; 8] {
+        let or_dash = |cell: Option<String>| cell.unwrap_or_else(|| "-".into());
+        [
+            format!("  {}", self.figure),
+            or_dash(self.published.map(shown)),
+            or_dash(self.rerun.map(shown)),
+            shown(self.ours),
+            or_dash(self.interval.map(|ends| ends.map(shown).join(" to "))),
+            or_dash(self.trials.map(|trials| trials.to_string())),
+            self.condition.clone(),
+            if self.holds { "holds" } else { "MISSED" }.into(),
+        ]
+    }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = self.0.iter().map(|line| line.figure.len() + 2).max().unwrap_or(0);
         for lines in self.0.chunk_by(|a, b| a.name == b.name) {
-            writeln!(f, "{:<width$}  {:>9}  {:>8}  target", lines[0].name, "published", "ours")?;
-            for Line { figure, published, ours, condition, holds, .. } in lines {
-                let published = published.map_or("-".into(), |value| format!("{value:.2}"));
-                let verdict = if *holds { "holds" } else { "MISSED" };
-                let figure = format!("  {figure}");
-                writeln!(f, "{figure:<width$}  {published:>9}  {ours:>8.2}  {condition:<14} {verdict}")?;
+            let heads = [
+                lines[0].name,
+                "published",
+                "rerun",
+                "ours",
+                "95% interval",
+                "trials",
+                "target",
+                "",
+            ];
+            let rows: Vec<_> = [heads.map(String::from)]
+                .into_iter()
+                .chain(lines.iter().map(Line::cells))
+                .collect();
+            let width = |column: usize| {
+                rows.iter()
+                    .map(|row| row[column].chars().count())
+                    .max()
+                    .unwrap_or(0)
+            };
+            for row in &rows {
+                let mut text = format!("{:<1$}", row[0], width(0));
+                for (column, cell) in row.iter().enumerate().skip(1) {
+                    text += &format!("  {cell:>0$}", width(column));
+                }
+                writeln!(f, "{}", text.trim_end())?;
             }
             writeln!(f)?;
         }

@@ -58,13 +58,19 @@ impl Args {
         self.model.board.as_deref().map(Board::find).transpose()?;
         let split = match self.test {
             Some(_) => Split::None,
-            None => Split::Stratified { share: self.holdout, seed: self.model.seed },
+            None => Split::Stratified {
+                share: self.holdout,
+                seed: self.model.seed,
+            },
         };
         let reading = Progress::waiting(format!("Reading {}", self.data.display()));
         let set = TrainingSet::read(&self.data, &self.reading, &self.columns, split)?;
         let test = match &self.test {
             Some(path) => {
-                let options = ReadOptions { labels: self.test_labels.clone(), ..self.reading.clone() };
+                let options = ReadOptions {
+                    labels: self.test_labels.clone(),
+                    ..self.reading.clone()
+                };
                 TestSet::read(path, &set, &options)?
             }
             None => TestSet::held_out(&set),
@@ -105,13 +111,25 @@ struct Report {
 }
 
 impl Report {
-    fn new(args: &Args, set: &TrainingSet, design: &ClassifierDesign, confusion: Confusion) -> Self {
+    fn new(
+        args: &Args,
+        set: &TrainingSet,
+        design: &ClassifierDesign,
+        confusion: Confusion,
+    ) -> Self {
         let (classifier, sizes) = (design.classifier(), set.class_sizes());
-        let majority = (0..sizes.len()).rev().max_by_key(|&class| sizes[class]).unwrap_or(0);
+        let majority = (0..sizes.len())
+            .rev()
+            .max_by_key(|&class| sizes[class])
+            .unwrap_or(0);
         let out = args.out.display().to_string();
         let board = args.model.board.as_deref().unwrap_or("icebreaker");
         Self {
-            next: format!("kenyon run {} --board {}", console::quoted(&out), console::quoted(board)),
+            next: format!(
+                "kenyon run {} --board {}",
+                console::quoted(&out),
+                console::quoted(board)
+            ),
             design: design.describe(),
             out,
             rows: set.train.len() + set.held_out.len(),
@@ -137,14 +155,32 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Design        {}", self.design)?;
-        let (rows, trained) = (counted(self.rows, "row", "rows"), HumanCount(self.train_rows as u64));
+        let (rows, trained) = (
+            counted(self.rows, "row", "rows"),
+            HumanCount(self.train_rows as u64),
+        );
         writeln!(f, "Data          {rows}, {trained} of them for training")?;
-        writeln!(f, "Size          {} of class vectors", counted(self.model_bytes, "byte", "bytes"))?;
+        writeln!(
+            f,
+            "Size          {} of class vectors",
+            counted(self.model_bytes, "byte", "bytes")
+        )?;
         if let (Some(accuracy), Some(baseline)) = (self.accuracy, self.baseline) {
-            writeln!(f, "Accuracy      {accuracy} {}, as the chip computes it", self.tested_on)?;
-            writeln!(f, "Baseline      {baseline} by always answering {}", quoted(&self.majority_label))?;
+            writeln!(
+                f,
+                "Accuracy      {accuracy} {}, as the chip computes it",
+                self.tested_on
+            )?;
+            writeln!(
+                f,
+                "Baseline      {baseline} by always answering {}",
+                quoted(&self.majority_label)
+            )?;
         } else {
-            writeln!(f, "Accuracy      not measured, as no row was kept for testing")?;
+            writeln!(
+                f,
+                "Accuracy      not measured, as no row was kept for testing"
+            )?;
         }
         write!(f, "{}", self.confusion)?;
         writeln!(f, "Wrote         {}; next: {}", self.out, self.next)

@@ -21,7 +21,9 @@ struct Arff {
 /// Whether a file that starts so is ARFF.
 pub fn begins(start: &[u8]) -> bool {
     let text = String::from_utf8_lossy(start);
-    let mut lines = text.lines().map(|line| line.trim_start_matches('\u{feff}').trim());
+    let mut lines = text
+        .lines()
+        .map(|line| line.trim_start_matches('\u{feff}').trim());
     let first = lines.find(|line| !line.is_empty() && !line.starts_with('%'));
     first.is_some_and(|line| keyword(line, "@relation").is_some())
 }
@@ -31,7 +33,9 @@ pub fn open(path: &Path, bytes: Bytes, options: &ReadOptions) -> Result<Rows> {
     let mut lines = Lines::new(path, bytes, options.encoding);
     let (mut zeros, mut unused) = (Vec::new(), Vec::new());
     loop {
-        let (number, line) = lines.next()?.ok_or_else(|| origin.error("there is no `@data` line"))?;
+        let (number, line) = lines
+            .next()?
+            .ok_or_else(|| origin.error("there is no `@data` line"))?;
         if keyword(line, "@data").is_some() {
             break;
         }
@@ -40,7 +44,11 @@ pub fn open(path: &Path, bytes: Bytes, options: &ReadOptions) -> Result<Rows> {
         };
         let name = token(&mut rest, &[' ', '\t', '{']);
         let kind = rest.trim().to_lowercase();
-        unused = rest.trim().strip_prefix('{').map(values).unwrap_or_default();
+        unused = rest
+            .trim()
+            .strip_prefix('{')
+            .map(values)
+            .unwrap_or_default();
         let content = match kind.split_whitespace().next() {
             _ if !unused.is_empty() => Content::Categories,
             Some("numeric" | "real" | "integer" | "date") => Content::Values,
@@ -57,7 +65,15 @@ pub fn open(path: &Path, bytes: Bytes, options: &ReadOptions) -> Result<Rows> {
     if zeros.is_empty() {
         return Err(origin.error("there is no `@attribute` line"));
     }
-    Ok(Rows::new(origin, Spelling::plain(options), Arff { lines, zeros, unused }))
+    Ok(Rows::new(
+        origin,
+        Spelling::plain(options),
+        Arff {
+            lines,
+            zeros,
+            unused,
+        },
+    ))
 }
 
 impl Source for Arff {
@@ -83,7 +99,9 @@ impl Source for Arff {
         if !self.unused.is_empty() {
             let unused = listed(self.unused.iter().map(|value| quoted(value)));
             let column = origin.column(self.zeros.len() - 1);
-            origin.note(format_args!("{column} declares values that no row has: {unused}"));
+            origin.note(format_args!(
+                "{column} declares values that no row has: {unused}"
+            ));
         }
         Ok(false)
     }

@@ -24,11 +24,21 @@ fn idx_type(start: &[u8]) -> Option<IdxType> {
         return None;
     };
     Some(match code {
-        0x08 => (1, |bytes, row| extend(row, bytes, |b| u8::from_be_bytes(b).into())),
-        0x09 => (1, |bytes, row| extend(row, bytes, |b| i8::from_be_bytes(b).into())),
-        0x0b => (2, |bytes, row| extend(row, bytes, |b| i16::from_be_bytes(b).into())),
-        0x0c => (4, |bytes, row| extend(row, bytes, |b| i32::from_be_bytes(b).into())),
-        0x0d => (4, |bytes, row| extend(row, bytes, |b| f32::from_be_bytes(b).into())),
+        0x08 => (1, |bytes, row| {
+            extend(row, bytes, |b| u8::from_be_bytes(b).into())
+        }),
+        0x09 => (1, |bytes, row| {
+            extend(row, bytes, |b| i8::from_be_bytes(b).into())
+        }),
+        0x0b => (2, |bytes, row| {
+            extend(row, bytes, |b| i16::from_be_bytes(b).into())
+        }),
+        0x0c => (4, |bytes, row| {
+            extend(row, bytes, |b| i32::from_be_bytes(b).into())
+        }),
+        0x0d => (4, |bytes, row| {
+            extend(row, bytes, |b| f32::from_be_bytes(b).into())
+        }),
         0x0e => (8, |bytes, row| extend(row, bytes, f64::from_be_bytes)),
         _ => return None,
     })
@@ -68,7 +78,13 @@ pub fn open_idx(path: &Path, mut input: Bytes, options: &ReadOptions) -> Result<
         columns = columns.saturating_mul(u32::from_be_bytes(word()?) as usize);
     }
     let origin = origin(path, columns, options)?;
-    let source = Idx { input, decode, bytes: vec![0; columns * size], rows, read: 0 };
+    let source = Idx {
+        input,
+        decode,
+        bytes: vec![0; columns * size],
+        rows,
+        read: 0,
+    };
     Ok(Rows::new(origin, Spelling::plain(options), source))
 }
 
@@ -76,9 +92,9 @@ impl Source for Idx {
     fn next(&mut self, row: &mut Row, origin: &mut Origin) -> Result<bool> {
         let (rows, read) = (self.rows, self.read);
         let failed = |error: io::Error| match error.kind() {
-            io::ErrorKind::UnexpectedEof => {
-                origin.error(format!("the file is cut off after {read} of its {rows} rows"))
-            }
+            io::ErrorKind::UnexpectedEof => origin.error(format!(
+                "the file is cut off after {read} of its {rows} rows"
+            )),
             _ => Error::reading(origin.path(), error),
         };
         if read == rows {
@@ -102,14 +118,23 @@ struct Npy {
 }
 
 /// An array with one axis is one row if `vector_is_row`, and else one column.
-pub fn open_npy(path: &Path, input: Bytes, vector_is_row: bool, options: &ReadOptions) -> Result<Rows> {
+pub fn open_npy(
+    path: &Path,
+    input: Bytes,
+    vector_is_row: bool,
+    options: &ReadOptions,
+) -> Result<Rows> {
     let array = Array::from_reader(path, input)?;
     let columns = match array.shape() {
         [_] if !vector_is_row => 1,
         _ => array.columns(),
     };
     let origin = origin(path, columns, options)?;
-    let source = Npy { values: array.into_values()?, columns, read: 0 };
+    let source = Npy {
+        values: array.into_values()?,
+        columns,
+        read: 0,
+    };
     Ok(Rows::new(origin, Spelling::plain(options), source))
 }
 
@@ -128,7 +153,9 @@ impl Source for Npy {
 fn origin(path: &Path, columns: usize, options: &ReadOptions) -> Result<Origin> {
     let mut origin = Origin::new(path, "row", options.skip_bad_rows);
     if !(1..=MAX_COLUMNS).contains(&columns) {
-        return Err(origin.error(format!("rows of {columns} values; 1 to {MAX_COLUMNS} are read")));
+        return Err(origin.error(format!(
+            "rows of {columns} values; 1 to {MAX_COLUMNS} are read"
+        )));
     }
     origin.headings = vec![Heading::new("", Content::Values); columns];
     Ok(origin)

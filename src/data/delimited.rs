@@ -37,20 +37,30 @@ struct Delimited {
 }
 
 /// Opens a table. `known` holds folded names that its header is likely to use.
-pub fn open(path: &Path, bytes: Bytes, known: &HashSet<String>, options: &ReadOptions) -> Result<Rows> {
+pub fn open(
+    path: &Path,
+    bytes: Bytes,
+    known: &HashSet<String>,
+    options: &ReadOptions,
+) -> Result<Rows> {
     let mut origin = Origin::new(path, "line", options.skip_bad_rows);
     let (mut records, separator) = records(path, bytes, options)?;
     let (mut head, mut cells, mut row) = (Vec::new(), 0, Row::default());
     let wanted = |head: &[Row], cells| {
         let header_ahead = head.last().map(|row| row.place) < options.header;
-        header_ahead || head.len() < FEWEST_HEAD_ROWS || (head.len() < HEAD_ROWS && cells < HEAD_CELLS)
+        header_ahead
+            || head.len() < FEWEST_HEAD_ROWS
+            || (head.len() < HEAD_ROWS && cells < HEAD_CELLS)
     };
     while wanted(&head, cells) && records.next(&mut row)? {
         cells += row.ends.len();
         head.push(row.clone());
     }
-    let last = head.last().ok_or_else(|| origin.error("the file is empty"))?;
-    if options.separator.is_none() && head.iter().all(|row| row.ends.len() == 1) && is_spaced(last) {
+    let last = head
+        .last()
+        .ok_or_else(|| origin.error("the file is empty"))?;
+    if options.separator.is_none() && head.iter().all(|row| row.ends.len() == 1) && is_spaced(last)
+    {
         let error = origin.error_at(last.place, None, "only spaces part the cells");
         return Err(error.help("pass `--separator space`"));
     }
@@ -78,14 +88,22 @@ fn records(path: &Path, bytes: Bytes, options: &ReadOptions) -> Result<(Records,
     let mut text = source::decoded(bytes, options.encoding);
     let mut start = Vec::new();
     (text.by_ref().take(SNIFFED_BYTES).read_to_end(&mut start))
-        .and_then(|_| text.by_ref().take(MAX_ROW_BYTES as u64).read_until(b'\n', &mut start))
+        .and_then(|_| {
+            text.by_ref()
+                .take(MAX_ROW_BYTES as u64)
+                .read_until(b'\n', &mut start)
+        })
         .map_err(|error| Error::reading(path, error))?;
     let separator = match options.separator {
         Some(separator) => separator,
-        None => sniff(&start, options).map_err(|error| Error::reading(path, error).help(SEPARATOR_ADVICE))?,
+        None => sniff(&start, options)
+            .map_err(|error| Error::reading(path, error).help(SEPARATOR_ADVICE))?,
     };
     let text = source::buffered(Cursor::new(start).chain(text).chain(&b"\n"[..]));
-    Ok((Records::new(path, text, separator, !options.no_quotes), separator))
+    Ok((
+        Records::new(path, text, separator, !options.no_quotes),
+        separator,
+    ))
 }
 
 fn sniff(start: &[u8], options: &ReadOptions) -> csv_scout::error::Result<u8> {
@@ -99,16 +117,25 @@ fn sniff(start: &[u8], options: &ReadOptions) -> csv_scout::error::Result<u8> {
     };
     let found = Sniffer::new()
         .candidates(&[b'\t', LOW, b',', b'|'])
-        .quote(if options.no_quotes { Quote::None } else { Quote::Some(b'"') })
+        .quote(if options.no_quotes {
+            Quote::None
+        } else {
+            Quote::Some(b'"')
+        })
         .sample_size(SampleSize::All)
-        .sniff_reader(Cursor::new(start.iter().copied().map(swap).collect::<Vec<_>>()))?;
+        .sniff_reader(Cursor::new(
+            start.iter().copied().map(swap).collect::<Vec<_>>(),
+        ))?;
     Ok(swap(found.dialect.delimiter))
 }
 
 /// Whether a row holds several numbers between spaces. Spaces are never taken for the separator
 /// unasked, as they also part dates from times and words from words.
 fn is_spaced(row: &Row) -> bool {
-    let numbers = row.text.split_whitespace().filter(|part| part.parse::<f64>().is_ok());
+    let numbers = row
+        .text
+        .split_whitespace()
+        .filter(|part| part.parse::<f64>().is_ok());
     numbers.count() > 1
 }
 
@@ -117,16 +144,29 @@ fn note_preamble(origin: &Origin, head: &[Row], layout: &Layout, options: &ReadO
         .filter(|&(index, _)| Some(index) != layout.header)
         .map(|(_, row)| row);
     if let Some(first) = titles.next() {
-        let text = first.texts().filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" ");
+        let text = first
+            .texts()
+            .filter(|text| !text.is_empty())
+            .collect::<Vec<_>>()
+            .join(" ");
         let more = match titles.count() {
             0 => "is".to_owned(),
-            more => format!("and {} above the first row are", counted(more, "more line", "more lines")),
+            more => format!(
+                "and {} above the first row are",
+                counted(more, "more line", "more lines")
+            ),
         };
-        origin.note(format_args!("line {} ({}) {more} no data", first.place, quoted(&text)));
+        origin.note(format_args!(
+            "line {} ({}) {more} no data",
+            first.place,
+            quoted(&text)
+        ));
     }
     if layout.header.is_none() && !options.no_header {
         let line = head[layout.start].place;
-        origin.note(format_args!("no header, so line {line} is data; `--header {line}` says otherwise"));
+        origin.note(format_args!(
+            "no header, so line {line} is data; `--header {line}` says otherwise"
+        ));
     }
 }
 
@@ -141,7 +181,11 @@ impl Delimited {
 
     fn is_header(&self, row: &Row) -> bool {
         self.header.as_ref().is_some_and(|header| {
-            row.extent() == header.len() && row.texts().zip(header).all(|(text, name)| fold(text) == *name)
+            row.extent() == header.len()
+                && row
+                    .texts()
+                    .zip(header)
+                    .all(|(text, name)| fold(text) == *name)
         })
     }
 
@@ -169,15 +213,24 @@ impl Source for Delimited {
                 let title = quoted(row.text_at(0));
                 origin.note(format_args!("line {} ({title}) is no data", row.place));
             } else if row.ends.len() < self.required || row.extent() > width {
-                let (cells, start) = (counted(row.extent(), "cell", "cells"), quoted(row.text_at(0)));
-                let cause = format!("the row that starts with {start} has {cells}, but the table has {width}");
+                let (cells, start) = (
+                    counted(row.extent(), "cell", "cells"),
+                    quoted(row.text_at(0)),
+                );
+                let cause = format!(
+                    "the row that starts with {start} has {cells}, but the table has {width}"
+                );
                 let advice = format!("mend the line, {SEPARATOR_ADVICE}");
                 origin.reject(origin.error_at(row.place, None, cause), advice)?;
             } else {
                 return Ok(true);
             }
         }
-        (self.repeated_headers).note(origin, ["repeat of the header", "repeats of the header"], "no data");
+        (self.repeated_headers).note(
+            origin,
+            ["repeat of the header", "repeats of the header"],
+            "no data",
+        );
         let spanning = ["row spans several lines", "rows span several lines"];
         self.records.multiline.note(origin, spanning, QUOTE_ADVICE);
         Ok(false)

@@ -58,7 +58,12 @@ impl Layout {
         let heading = |(index, column): (usize, &Column)| {
             // numpy.savetxt writes its header as a comment.
             let name = names.text_at(index);
-            Heading::new(name.strip_prefix("# ").filter(|_| index == 0).unwrap_or(name), column.content)
+            Heading::new(
+                name.strip_prefix("# ")
+                    .filter(|_| index == 0)
+                    .unwrap_or(name),
+                column.content,
+            )
         };
         Some(Self {
             header,
@@ -73,7 +78,9 @@ impl Layout {
 fn commonest(values: impl Iterator<Item = usize>) -> usize {
     let mut counts = HashMap::new();
     values.for_each(|value| *counts.entry(value).or_insert(0usize) += 1);
-    let best = counts.into_iter().max_by_key(|&(value, count)| (count, value));
+    let best = counts
+        .into_iter()
+        .max_by_key(|&(value, count)| (count, value));
     best.map_or(0, |(value, _)| value)
 }
 
@@ -95,7 +102,10 @@ struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     fn of(rows: &'a [Row], width: usize, extent: usize, spelling: &'a Spelling) -> Self {
-        let wide: Vec<&Row> = rows.iter().filter(|row| 2 * row.extent() > extent).collect();
+        let wide: Vec<&Row> = rows
+            .iter()
+            .filter(|row| 2 * row.extent() > extent)
+            .collect();
         let column = |index| {
             let (mut values, mut words) = (0, HashMap::new());
             for row in &wide {
@@ -133,15 +143,25 @@ impl<'a> Survey<'a> {
         if !is_heading(&head[first]) {
             // Rows that are mostly empty are data too, if they fit their columns.
             let fits = |row: &&Row| row.ends.len() >= self.extent && self.votes(row).0 == 0;
-            return (None, first - head[..first].iter().rev().take_while(fits).count());
+            return (
+                None,
+                first - head[..first].iter().rev().take_while(fits).count(),
+            );
         }
-        let further = head[first + 1..].iter().take_while(|row| is_comment(row) || self.is_units(row));
+        let further = head[first + 1..]
+            .iter()
+            .take_while(|row| is_comment(row) || self.is_units(row));
         let start = first + 1 + further.take(FURTHER_HEADINGS).count();
         // Group names above the header and units below it are fewer, or repeat.
         let merit = |&index: &usize| {
             let row = &head[index];
             let names: HashSet<_> = row.texts().filter(|text| !text.is_empty()).collect();
-            (self.has_known_name(row, known), !is_comment(row), names.len(), Reverse(index))
+            (
+                self.has_known_name(row, known),
+                !is_comment(row),
+                names.len(),
+                Reverse(index),
+            )
         };
         ((first..start).max_by_key(merit), start)
     }
@@ -181,15 +201,22 @@ impl<'a> Survey<'a> {
 
     /// The names that pandas gives to unnamed columns: 0, 1, 2 and so on.
     fn counts_columns(&self, row: &Row) -> bool {
-        let names = row.texts().take(row.extent()).skip_while(|text| text.is_empty());
-        row.extent() > 4 && names.enumerate().all(|(index, text)| text == index.to_string())
+        let names = row
+            .texts()
+            .take(row.extent())
+            .skip_while(|text| text.is_empty());
+        row.extent() > 4
+            && names
+                .enumerate()
+                .all(|(index, text)| text == index.to_string())
     }
 
     /// Words or dashes above all the numbers, as in a row of units or a second header.
     fn is_units(&self, row: &Row) -> bool {
         let mut cells = row.texts().zip(&self.columns);
         let marks = |text: &str| !self.spelling.is_blank(text) && text != "NA";
-        self.votes(row).1 == 0 && cells.any(|(text, column)| column.content == Content::Values && marks(text))
+        self.votes(row).1 == 0
+            && cells.any(|(text, column)| column.content == Content::Values && marks(text))
     }
 }
 

@@ -20,7 +20,13 @@ const YEAR_FIRST: [&str; 3] = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d"];
 const EVIDENT: [&str; 5] = ["%d.%m.%Y", "%d %B %Y", "%d-%B-%Y", "%B %d, %Y", "%B %d %Y"];
 const DAY_FIRST: [&str; 2] = ["%d/%m/%Y", "%d-%m-%Y"];
 const MONTH_FIRST: [&str; 2] = ["%m/%d/%Y", "%m-%d-%Y"];
-const TIMES: [&str; 5] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M", "%H.%M.%S"];
+const TIMES: [&str; 5] = [
+    "%I:%M:%S%.f %p",
+    "%I:%M %p",
+    "%H:%M:%S%.f",
+    "%H:%M",
+    "%H.%M.%S",
+];
 
 /// What to tell a user whose dates show no order.
 pub const ORDER_ADVICE: &str = "say which with `--dates day-first` or `--dates month-first`";
@@ -95,12 +101,17 @@ mod tests {
     #[test]
     fn spellings_of_one_day_agree() {
         let day = NaiveDate::from_ymd_opt(2024, 1, 31).unwrap();
-        let days = "2024-01-31|2024/1/31|31.01.2024|31/01/24|1/31/2024|31 Jan 2024|January 31, 2024";
+        let days =
+            "2024-01-31|2024/1/31|31.01.2024|31/01/24|1/31/2024|31 Jan 2024|January 31, 2024";
         for text in days.split('|') {
             assert_eq!(date(text, None), Some((day, None)), "{text}");
         }
         let evening = NaiveTime::from_hms_opt(18, 30, 0);
-        for text in ["2024-01-31T18:30:00Z", "1/31/2024 6:30 PM", "31.01.2024 18.30.00"] {
+        for text in [
+            "2024-01-31T18:30:00Z",
+            "1/31/2024 6:30 PM",
+            "31.01.2024 18.30.00",
+        ] {
             assert_eq!(date(text, None), Some((day, evening)), "{text}");
         }
     }
@@ -111,7 +122,10 @@ mod tests {
         assert_eq!(DateOrder::shown_by("01/02/2024"), None);
         assert_eq!(DateOrder::shown_by("13/02/2024"), Some(DateOrder::DayFirst));
         let month = |order| date("01/02/2024", Some(order)).unwrap().0.month();
-        assert_eq!([DateOrder::DayFirst, DateOrder::MonthFirst].map(month), [2, 1]);
+        assert_eq!(
+            [DateOrder::DayFirst, DateOrder::MonthFirst].map(month),
+            [2, 1]
+        );
         assert!(!is_date("30/02/2024"));
     }
 }

@@ -101,7 +101,11 @@ mod tests {
             ("10²", None, None),
             (",", None, None),
         ] {
-            assert_eq!((read(text, Point), read(text, Comma)), (point, comma), "{text}");
+            assert_eq!(
+                (read(text, Point), read(text, Comma)),
+                (point, comma),
+                "{text}"
+            );
         }
     }
 }

@@ -63,11 +63,15 @@ impl Origin {
             ([], _) => {
                 let error = self.error(format!("{flag} names no column: {wanted_name}"));
                 Err(error.help(match listed(named.map(quoted)) {
-                    names if names.is_empty() => format!("the columns have no names: {by_position}"),
+                    names if names.is_empty() => {
+                        format!("the columns have no names: {by_position}")
+                    }
                     names => format!("{by_position}, or one of {names}"),
                 }))
             }
-            _ => Err((self.error(format!("several columns are named {wanted_name}"))).help(by_position)),
+            _ => Err(
+                (self.error(format!("several columns are named {wanted_name}"))).help(by_position),
+            ),
         }
     }
 
@@ -120,7 +124,9 @@ impl Origin {
     /// `advice` is the first way out, before skipping.
     pub fn reject(&mut self, fault: Error, advice: impl Display) -> Result<()> {
         if !self.skip_bad_rows {
-            return Err(fault.help(format!("{advice}, or leave such rows out with `--skip-bad-rows`")));
+            return Err(fault.help(format!(
+                "{advice}, or leave such rows out with `--skip-bad-rows`"
+            )));
         }
         self.skipped += 1;
         if self.skipped <= NAMED_BAD_ROWS {
@@ -177,7 +183,12 @@ pub fn quoted(text: &str) -> String {
             false => shown.push(character),
         }
     }
-    shown + if characters.next().is_some() { "…`" } else { "`" }
+    shown
+        + if characters.next().is_some() {
+            "…`"
+        } else {
+            "`"
+        }
 }
 
 /// The first few items, and how many more there are.

@@ -34,7 +34,10 @@ impl Records {
         Self {
             path: path.to_owned(),
             input,
-            parser: ReaderBuilder::new().delimiter(separator).quoting(quotes).build(),
+            parser: ReaderBuilder::new()
+                .delimiter(separator)
+                .quoting(quotes)
+                .build(),
             aligned: separator == b' ',
             counter: LineCounter::default(),
             text: vec![0; 1 << 12],
@@ -57,8 +60,12 @@ impl Records {
     /// Moves to the start of a record. False at the end.
     fn pass_line_breaks(&mut self) -> Result<bool> {
         loop {
-            let input = (self.input.fill_buf()).map_err(|error| Error::reading(&self.path, error))?;
-            let breaks = input.iter().take_while(|byte| b"\r\n".contains(byte)).count();
+            let input =
+                (self.input.fill_buf()).map_err(|error| Error::reading(&self.path, error))?;
+            let breaks = input
+                .iter()
+                .take_while(|byte| b"\r\n".contains(byte))
+                .count();
             if breaks == 0 {
                 return Ok(!input.is_empty());
             }
@@ -71,7 +78,8 @@ impl Records {
         let line = self.counter.line();
         let (mut bytes, mut cells) = (0, 0);
         loop {
-            let input = (self.input.fill_buf()).map_err(|error| Error::reading(&self.path, error))?;
+            let input =
+                (self.input.fill_buf()).map_err(|error| Error::reading(&self.path, error))?;
             if input.is_empty() {
                 let path = self.path.display();
                 let cause = format!("{path}, line {line}: a quote opens and never closes");
@@ -94,7 +102,8 @@ impl Records {
             self.multiline.add(line, None);
         }
         row.restart(line);
-        row.text.push_str(source::text_of(&self.text[..bytes], &self.path, line)?);
+        row.text
+            .push_str(source::text_of(&self.text[..bytes], &self.path, line)?);
         row.ends.extend(&self.ends[..cells]);
         if self.aligned {
             row.ends.retain(|&end| end > 0);

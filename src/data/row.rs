@@ -85,7 +85,9 @@ fn tidy(cell: &str) -> &str {
         return "";
     }
     // After a space, quotes are no longer part of the CSV syntax.
-    let unquoted = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    let unquoted = text
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'));
     unquoted.filter(|_| cell.starts_with(' ')).unwrap_or(text)
 }
 

@@ -48,7 +48,13 @@ pub struct Rows {
 
 impl Rows {
     pub(super) fn new(origin: Origin, spelling: Spelling, source: impl Source + 'static) -> Self {
-        Self { origin, spelling, source: Box::new(source), labels: None, read: 0 }
+        Self {
+            origin,
+            spelling,
+            source: Box::new(source),
+            labels: None,
+            read: 0,
+        }
     }
 
     /// Opens a file, a folder, or standard input for `-`. The content shows the format.
@@ -58,15 +64,24 @@ impl Rows {
         let mut rows = Self::open_alone(path, Some(expected), options)?;
         let width = rows.origin.headings.len();
         if width > MAX_COLUMNS {
-            return Err(rows.origin.error(format!("{width} columns; up to {MAX_COLUMNS} are read")));
+            return Err(rows
+                .origin
+                .error(format!("{width} columns; up to {MAX_COLUMNS} are read")));
         }
         let beside = || {
             let labels = arrays::labels_beside(path)?;
-            rows.origin.note(format_args!("the labels are read from {}", labels.display()));
+            rows.origin.note(format_args!(
+                "the labels are read from {}",
+                labels.display()
+            ));
             Some(labels)
         };
         if let Some(path) = options.labels.clone().or_else(beside) {
-            let options = ReadOptions { separator: Some(b','), encoding: options.encoding, ..Default::default() };
+            let options = ReadOptions {
+                separator: Some(b','),
+                encoding: options.encoding,
+                ..Default::default()
+            };
             let labels = Self::open_alone(&path, None, &options)?;
             if let columns @ 2.. = labels.origin.headings.len() {
                 let cause = format!("{columns} columns, but a file of labels has one");
@@ -84,7 +99,9 @@ impl Rows {
             return texts::open_folder(path, options);
         }
         let mut bytes = source::open(path)?;
-        let start = bytes.fill_buf().map_err(|error| Error::reading(path, error))?;
+        let start = bytes
+            .fill_buf()
+            .map_err(|error| Error::reading(path, error))?;
         let name = path.to_string_lossy().to_lowercase();
         let named = |extension| name.trim_end_matches(".gz").ends_with(extension);
         if start.starts_with(b"PK\x03\x04") || start.starts_with(b"\xd0\xcf\x11\xe0") {
@@ -102,7 +119,10 @@ impl Rows {
         {
             Ok(texts::open_lines(path, bytes, options))
         } else {
-            let names = expected.iter().flat_map(|expected| &expected.names).map(String::as_str);
+            let names = expected
+                .iter()
+                .flat_map(|expected| &expected.names)
+                .map(String::as_str);
             let known: HashSet<String> = names.chain(LABEL_NAMES).map(fold).collect();
             delimited::open(path, bytes, &known, options)
         }
@@ -123,7 +143,10 @@ impl Rows {
             matched = matched && labels.read(&mut label)?;
         }
         if !matched || (!more && labels.read(&mut label)?) {
-            let (data, amount) = (self.origin.path().display(), counted(labels.read - usize::from(matched), "label", "labels"));
+            let (data, amount) = (
+                self.origin.path().display(),
+                counted(labels.read - usize::from(matched), "label", "labels"),
+            );
             return Err(labels.origin.error(match matched {
                 true => format!("there are more than the {amount} that {data} needs"),
                 false => format!("{amount}, but {data} has more rows"),
@@ -143,7 +166,9 @@ impl Rows {
 
     /// Stops at a row without a label, or names it if bad rows are skipped.
     pub fn reject_unlabelled(&mut self, row: &Row, column: usize) -> Result<()> {
-        let fault = self.origin.error_at(row.place, Some(column), "the label is missing");
+        let fault = self
+            .origin
+            .error_at(row.place, Some(column), "the label is missing");
         self.origin.reject(fault, "fill it in")
     }
 

@@ -51,8 +51,11 @@ pub fn decoded(bytes: impl Read + 'static, encoding: Option<&'static Encoding>) 
 /// The text of a line, or an error that names it.
 pub fn text_of<'a>(bytes: &'a [u8], path: &Path, line: u64) -> Result<&'a str> {
     str::from_utf8(bytes).map_err(|_| {
-        Error::input(format!("{}, line {line}: this is not UTF-8 text", path.display()))
-            .help("name the file's encoding, such as `--encoding windows-1252`")
+        Error::input(format!(
+            "{}, line {line}: this is not UTF-8 text",
+            path.display()
+        ))
+        .help("name the file's encoding, such as `--encoding windows-1252`")
     })
 }
 
@@ -62,7 +65,9 @@ pub fn check_length(bytes: usize, path: &Path, line: u64) -> Result<()> {
         return Ok(());
     }
     let (path, limit) = (path.display(), MAX_ROW_BYTES >> 20);
-    Err(Error::input(format!("{path}, line {line}: the row is longer than {limit} MiB")))
+    Err(Error::input(format!(
+        "{path}, line {line}: the row is longer than {limit} MiB"
+    )))
 }
 
 /// Counts lines, whether they end in LF, CRLF or CR.
@@ -80,10 +85,14 @@ impl LineCounter {
 
     pub fn pass(&mut self, bytes: &[u8]) {
         for index in memchr::memchr2_iter(b'\r', b'\n', bytes) {
-            let after_return = index.checked_sub(1).map_or(self.after_return, |i| bytes[i] == b'\r');
+            let after_return = index
+                .checked_sub(1)
+                .map_or(self.after_return, |i| bytes[i] == b'\r');
             self.ended += u64::from(bytes[index] == b'\r' || !after_return);
         }
-        self.after_return = bytes.last().map_or(self.after_return, |&last| last == b'\r');
+        self.after_return = bytes
+            .last()
+            .map_or(self.after_return, |&last| last == b'\r');
     }
 }
 
@@ -110,7 +119,8 @@ impl Lines {
         let mut number = self.counter.line();
         self.line.clear();
         loop {
-            let input = (self.input.fill_buf()).map_err(|error| Error::reading(&self.path, error))?;
+            let input =
+                (self.input.fill_buf()).map_err(|error| Error::reading(&self.path, error))?;
             let end = memchr::memchr2(b'\r', b'\n', input);
             let taken = end.map_or(input.len(), |end| end + 1);
             self.line.extend(&input[..taken]);
@@ -121,7 +131,10 @@ impl Lines {
                 continue;
             }
             if !self.line.trim_ascii().is_empty() {
-                return Ok(Some((number, text_of(&self.line, &self.path, number)?.trim())));
+                return Ok(Some((
+                    number,
+                    text_of(&self.line, &self.path, number)?.trim(),
+                )));
             }
             if taken == 0 {
                 return Ok(None);

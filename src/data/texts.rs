@@ -17,7 +17,11 @@ use crate::{Error, Result};
 pub fn open_lines(path: &Path, bytes: Bytes, options: &ReadOptions) -> Rows {
     let mut origin = Origin::new(path, "line", options.skip_bad_rows);
     origin.headings.push(Heading::new("", Content::Prose));
-    Rows::new(origin, Spelling::plain(options), Lines::new(path, bytes, options.encoding))
+    Rows::new(
+        origin,
+        Spelling::plain(options),
+        Lines::new(path, bytes, options.encoding),
+    )
 }
 
 impl Source for Lines {
@@ -44,26 +48,39 @@ struct Folder {
 /// Rows of a text and its label.
 pub fn open_folder(path: &Path, options: &ReadOptions) -> Result<Rows> {
     let mut origin = Origin::new(path, "sample", options.skip_bad_rows);
-    origin.headings = vec![Heading::new("", Content::Prose), Heading::new("", Content::Labels)];
-    let (folders, loose): (Vec<_>, Vec<_>) = entries(path)?.into_iter().partition(|entry| entry.is_dir());
+    origin.headings = vec![
+        Heading::new("", Content::Prose),
+        Heading::new("", Content::Labels),
+    ];
+    let (folders, loose): (Vec<_>, Vec<_>) =
+        entries(path)?.into_iter().partition(|entry| entry.is_dir());
     let whole_files = folders.len() > 1;
     let mut files = Vec::new();
     let passed_over = if whole_files {
         for folder in &folders {
             let samples = entries(folder)?;
             if samples.is_empty() {
-                return Err(Error::input(format!("{}: this class has no text", folder.display())));
+                return Err(Error::input(format!(
+                    "{}: this class has no text",
+                    folder.display()
+                )));
             }
             files.extend(samples.into_iter().map(|file| (file, name_of(folder))));
         }
         loose
     } else {
-        let (classes, others): (Vec<_>, Vec<_>) = loose.into_iter().partition(|file| class_of(file).is_some());
-        files.extend(classes.into_iter().filter_map(|file| Some((file.clone(), class_of(&file)?))));
+        let (classes, others): (Vec<_>, Vec<_>) =
+            loose.into_iter().partition(|file| class_of(file).is_some());
+        files.extend(
+            classes
+                .into_iter()
+                .filter_map(|file| Some((file.clone(), class_of(&file)?))),
+        );
         [folders, others].concat()
     };
     if files.is_empty() {
-        let advice = "a folder holds a .txt file or a subfolder for each class; name a table's file itself";
+        let advice =
+            "a folder holds a .txt file or a subfolder for each class; name a table's file itself";
         return Err(origin.error("the folder holds no texts").help(advice));
     }
     if !passed_over.is_empty() {
@@ -71,13 +88,20 @@ pub fn open_folder(path: &Path, options: &ReadOptions) -> Result<Rows> {
         origin.note(format_args!("no class, so left out: {names}"));
     }
     files.reverse();
-    let source = Folder { files, whole_files, current: None, encoding: options.encoding, read: 0 };
+    let source = Folder {
+        files,
+        whole_files,
+        current: None,
+        encoding: options.encoding,
+        read: 0,
+    };
     Ok(Rows::new(origin, Spelling::plain(options), source))
 }
 
 /// What a folder holds, in order, without the files that operating systems leave there.
 fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let paths =
+        fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = paths.map_err(|error| Error::reading(folder, error))?;
     paths.retain(|path| {
         let name = name_of(path).to_lowercase();
@@ -88,7 +112,10 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 /// The class that a file is named after: `eng` for `eng`, `eng.txt` and `eng.txt.gz`.
@@ -121,7 +148,9 @@ impl Source for Folder {
                 origin.reject(fault, "remove it")?;
                 continue;
             };
-            while self.whole_files && let Some((_, line)) = Lines::next(&mut lines)? {
+            while self.whole_files
+                && let Some((_, line)) = Lines::next(&mut lines)?
+            {
                 text.extend([" ", line]);
             }
             row.push(&text);

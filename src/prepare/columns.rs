@@ -90,7 +90,9 @@ impl Columns {
 
     /// Whether samples are texts.
     pub fn is_text(&self) -> bool {
-        self.list.iter().any(|column| matches!(column.rule, Rule::Text { .. }))
+        self.list
+            .iter()
+            .any(|column| matches!(column.rule, Rule::Text { .. }))
     }
 
     /// The bytes in a sample of a table, and the fewest in one of text.

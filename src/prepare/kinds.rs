@@ -25,29 +25,53 @@ pub enum Kind {
 /// The rule of a category, before its values are known.
 pub fn category_rule() -> Rule {
     // Two categories then lie as far apart as the ends of a number's range.
-    Rule::Category { values: Vec::new(), code: 180 }
+    Rule::Category {
+        values: Vec::new(),
+        code: 180,
+    }
 }
 
 pub fn kind(cells: &Cells, name: &str, rows: usize, spelling: &Spelling) -> Kind {
-    let number = Kind::Feature(Rule::Number { scale: Scale::bytes(), fill: 0.0 });
+    let number = Kind::Feature(Rule::Number {
+        scale: Scale::bytes(),
+        fill: 0.0,
+    });
     if cells.iter().all(|cell| cell == Cell::Missing) {
         return Kind::Empty;
     }
     if cells.words().len() == 0 {
-        return if numbers_rows(cells, name) { Kind::RowNumbers } else { number };
+        return if numbers_rows(cells, name) {
+            Kind::RowNumbers
+        } else {
+            number
+        };
     }
 
     let words = cells.word_counts(0..rows);
     let count = |test: &dyn Fn(&str) -> bool| -> usize {
-        words.iter().filter(|(word, _)| test(word)).map(|(_, count)| count).sum()
+        words
+            .iter()
+            .filter(|(word, _)| test(word))
+            .map(|(_, count)| count)
+            .sum()
     };
     let all_words = count(&|_| true);
-    let numbers = cells.iter().filter(|cell| matches!(cell, Cell::Number(_))).count();
+    let numbers = cells
+        .iter()
+        .filter(|cell| matches!(cell, Cell::Number(_)))
+        .count();
     let most = |count: usize| 2 * count > numbers + all_words;
-    let (dates, times) = (count(&moment::is_date), count(&|word| moment::time(word).is_some()));
+    let (dates, times) = (
+        count(&moment::is_date),
+        count(&|word| moment::time(word).is_some()),
+    );
     if most(dates) && dates >= times {
-        let order = spelling.dates.or_else(|| cells.words().find_map(DateOrder::shown_by));
-        let time = cells.words().any(|word| matches!(moment::date(word, order), Some((_, Some(_)))));
+        let order = spelling
+            .dates
+            .or_else(|| cells.words().find_map(DateOrder::shown_by));
+        let time = cells
+            .words()
+            .any(|word| matches!(moment::date(word, order), Some((_, Some(_)))));
         return Kind::Feature(Rule::Date { order, time });
     }
     if most(times) {
@@ -57,7 +81,8 @@ pub fn kind(cells: &Cells, name: &str, rows: usize, spelling: &Spelling) -> Kind
     let different = different_numbers(cells);
     let doubtful = count(&|word| spelling.doubt(word).is_some());
     // As in `2`, `3`, `4` and `5more`. A slip of the hand is rarer, and does not recur.
-    let graded = different <= FEW_VALUES / 2 && 10 * all_words >= numbers && all_words >= 3 * words.len();
+    let graded =
+        different <= FEW_VALUES / 2 && 10 * all_words >= numbers && all_words >= 3 * words.len();
     if 2 * (numbers + doubtful) >= numbers + all_words && (doubtful > 0 || !graded) {
         return number;
     }
@@ -81,16 +106,25 @@ pub fn resembles_id(cells: &Cells, name: &str, rows: usize) -> bool {
 
 fn is_id_name(name: &str) -> bool {
     let name = fold(name);
-    ["id", "index", "row", "unnamed: 0", "#"].contains(&name.as_str()) || name.ends_with("_id") || name.ends_with(" id")
+    ["id", "index", "row", "unnamed: 0", "#"].contains(&name.as_str())
+        || name.ends_with("_id")
+        || name.ends_with(" id")
 }
 
 fn numbers_rows(cells: &Cells, name: &str) -> bool {
-    (name.is_empty() || is_id_name(name)) && cells.iter().nth(FEW_VALUES / 2).is_some() && counts_up(cells)
+    (name.is_empty() || is_id_name(name))
+        && cells.iter().nth(FEW_VALUES / 2).is_some()
+        && counts_up(cells)
 }
 
 /// Whether the cells are 0, 1, 2 and so on, or start from 1.
 fn counts_up(cells: &Cells) -> bool {
-    [0u32, 1].into_iter().any(|first| cells.iter().zip(first..).all(|(cell, count)| cell == Cell::Number(count.into())))
+    [0u32, 1].into_iter().any(|first| {
+        cells
+            .iter()
+            .zip(first..)
+            .all(|(cell, count)| cell == Cell::Number(count.into()))
+    })
 }
 
 fn different_numbers(cells: &Cells) -> usize {

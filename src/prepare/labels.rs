@@ -27,12 +27,16 @@ impl Labels {
             match found.find(name, exact) {
                 None => found.push(name),
                 Some(_) if found.find(name, true).is_some() => {}
-                Some(class) => merged.push(format!("{} as {}", quoted(name), quoted(found.name(class)))),
+                Some(class) => {
+                    merged.push(format!("{} as {}", quoted(name), quoted(found.name(class))))
+                }
             }
         }
         if !merged.is_empty() {
             let merged = listed(merged.into_iter());
-            origin.note(format_args!("labels are read so: {merged}; `--exact-labels` keeps them apart"));
+            origin.note(format_args!(
+                "labels are read so: {merged}; `--exact-labels` keeps them apart"
+            ));
         }
         let mut names: Vec<&str> = found.names().collect();
         names.sort();
@@ -60,7 +64,12 @@ impl Labels {
     /// The class of `label`. Unless `exact`, `Fire` and `fire.` find `fire`, and `2.0` finds `2`.
     pub fn find(&self, label: &str, exact: bool) -> Option<usize> {
         let same = self.names.get_index_of(&label.nfc().collect::<String>());
-        same.or_else(|| self.loose.get(&loose_form(label)).copied().filter(|_| !exact))
+        same.or_else(|| {
+            self.loose
+                .get(&loose_form(label))
+                .copied()
+                .filter(|_| !exact)
+        })
     }
 
     /// Adds a class, unless one has this very name.
@@ -74,13 +83,19 @@ impl Labels {
 impl<S: AsRef<str>> FromIterator<S> for Labels {
     fn from_iter<I: IntoIterator<Item = S>>(names: I) -> Self {
         let mut labels = Self::default();
-        names.into_iter().for_each(|name| labels.push(name.as_ref()));
+        names
+            .into_iter()
+            .for_each(|name| labels.push(name.as_ref()));
         labels
     }
 }
 
 pub(super) fn number(label: &str) -> Option<f64> {
-    label.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+    label
+        .replace(',', ".")
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
 }
 
 fn loose_form(label: &str) -> String {
@@ -89,6 +104,10 @@ fn loose_form(label: &str) -> String {
         Some(number) if number.fract() == 0.0 && number.abs() < 1e15 => number.to_string(),
         Some(_) => label.replace(',', "."),
         None if label.nfc().count() == 1 => label.nfc().collect(),
-        None => fold(label).trim_end_matches('.').split_whitespace().collect::<Vec<_>>().join(" "),
+        None => fold(label)
+            .trim_end_matches('.')
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" "),
     }
 }

@@ -41,15 +41,32 @@ pub enum Role {
 impl ColumnOptions {
     /// The names that the flags give, which a header is likely to hold.
     pub(super) fn names(&self) -> Vec<String> {
-        let lists = self.ignore.iter().chain(&self.category).flat_map(|list| list.split(','));
-        lists.chain(self.label.as_deref()).chain(self.text.as_deref()).map(String::from).collect()
+        let lists = self
+            .ignore
+            .iter()
+            .chain(&self.category)
+            .flat_map(|list| list.split(','));
+        lists
+            .chain(self.label.as_deref())
+            .chain(self.text.as_deref())
+            .map(String::from)
+            .collect()
     }
 
     /// The role of each column, and the column of labels.
     pub(super) fn roles(&self, origin: &Origin) -> Result<(Vec<Role>, usize)> {
         let headings = origin.headings();
-        let declared = |content| if content == Content::Categories { Role::Category } else { Role::Feature };
-        let mut roles: Vec<Role> = headings.iter().map(|heading| declared(heading.content)).collect();
+        let declared = |content| {
+            if content == Content::Categories {
+                Role::Category
+            } else {
+                Role::Feature
+            }
+        };
+        let mut roles: Vec<Role> = headings
+            .iter()
+            .map(|heading| declared(heading.content))
+            .collect();
         for (flag, lists, role) in [
             ("`--category`", self.category.as_slice(), Role::Category),
             ("`--text`", self.text.as_slice(), Role::Text),
@@ -73,9 +90,14 @@ impl ColumnOptions {
         let features: Vec<usize> = candidates(origin, &roles).collect();
         if roles.contains(&Role::Text) {
             if !features.is_empty() {
-                origin.note(format_args!("beside the text, {} left out", origin.columns(&features)));
+                origin.note(format_args!(
+                    "beside the text, {} left out",
+                    origin.columns(&features)
+                ));
             }
-            let others = roles.iter_mut().filter(|role| matches!(role, Role::Feature | Role::Category));
+            let others = roles
+                .iter_mut()
+                .filter(|role| matches!(role, Role::Feature | Role::Category));
             others.for_each(|role| *role = Role::Ignored);
         } else if let &[only] = features.as_slice()
             && roles[only] == Role::Feature
@@ -92,18 +114,35 @@ impl ColumnOptions {
         if let Some(label) = &self.label {
             return origin.find("`--label`", label);
         }
-        if let Some(column) = headings.iter().position(|heading| heading.content == Content::Labels) {
+        if let Some(column) = headings
+            .iter()
+            .position(|heading| heading.content == Content::Labels)
+        {
             return Ok(column);
         }
         let open: Vec<usize> = candidates(origin, roles).collect();
-        let named = |name| open.iter().copied().find(|&column| fold(&headings[column].name) == name);
+        let named = |name| {
+            open.iter()
+                .copied()
+                .find(|&column| fold(&headings[column].name) == name)
+        };
         let holds = |column: usize| headings[column].content;
-        let column = LABEL_NAMES.into_iter().find_map(named).or(match *open.as_slice() {
-            [first, last] if holds(last) == Content::Prose && holds(first) != Content::Prose => Some(first),
-            _ => open.last().copied(),
-        });
+        let column = LABEL_NAMES
+            .into_iter()
+            .find_map(named)
+            .or(match *open.as_slice() {
+                [first, last]
+                    if holds(last) == Content::Prose && holds(first) != Content::Prose =>
+                {
+                    Some(first)
+                }
+                _ => open.last().copied(),
+            });
         let column = column.ok_or_else(|| origin.error("no column is left for the labels"))?;
-        origin.note(format_args!("the labels are {}; `--label` names another", origin.column(column)));
+        origin.note(format_args!(
+            "the labels are {}; `--label` names another",
+            origin.column(column)
+        ));
         Ok(column)
     }
 }

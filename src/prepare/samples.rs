@@ -40,7 +40,10 @@ impl Samples {
         let mut options = options.clone();
         options.missing.extend(columns.missing.iter().cloned());
         let names = columns.list.iter().map(|column| column.name.clone());
-        let expected = Expected { names: names.filter(|name| !name.is_empty()).collect(), text: columns.is_text() };
+        let expected = Expected {
+            names: names.filter(|name| !name.is_empty()).collect(),
+            text: columns.is_text(),
+        };
         let mut rows = Rows::open(path, &expected, &options)?;
         let Matching { features, label } = Matching::of(columns, &rows.origin)?;
         if labelled && label.is_none() {
@@ -48,7 +51,12 @@ impl Samples {
             return Err(rows.origin.error("the rows have no labels").help(advice));
         }
         let steps = features.into_iter().zip(columns.features());
-        let mut coder = Coder::new(steps.map(|(place, column)| Step::new(place, &column.rule)).collect(), max_bytes);
+        let mut coder = Coder::new(
+            steps
+                .map(|(place, column)| Step::new(place, &column.rule))
+                .collect(),
+            max_bytes,
+        );
 
         let (mut samples, mut names) = (Self::default(), IndexSet::<String>::new());
         let (mut row, mut sample) = (Row::default(), Vec::new());
@@ -66,7 +74,11 @@ impl Samples {
                 fault.reject(row.place, &mut rows.origin)?;
                 continue;
             }
-            let label = name.map(|name| names.get_index_of(&*name).unwrap_or_else(|| names.insert_full(name.into()).0));
+            let label = name.map(|name| {
+                names
+                    .get_index_of(&*name)
+                    .unwrap_or_else(|| names.insert_full(name.into()).0)
+            });
             samples.push(rows.index(), &sample, label);
         }
         rows.origin.note_skipped();
@@ -81,7 +93,11 @@ impl Samples {
     pub fn push(&mut self, row: usize, sample: &[u8], label: Option<usize>) {
         let bytes = self.bytes.len()..self.bytes.len() + sample.len();
         self.bytes.extend(sample);
-        self.entries.push(Entry { row, bytes, label: label.map(|label| label as u32) });
+        self.entries.push(Entry {
+            row,
+            bytes,
+            label: label.map(|label| label as u32),
+        });
     }
 
     /// The number of samples.
@@ -96,7 +112,10 @@ impl Samples {
 
     /// The bytes of some samples.
     pub fn slices(&self, range: Range<usize>) -> Vec<&[u8]> {
-        self.entries[range].iter().map(|entry| &self.bytes[entry.bytes.clone()]).collect()
+        self.entries[range]
+            .iter()
+            .map(|entry| &self.bytes[entry.bytes.clone()])
+            .collect()
     }
 
     /// The bytes of every sample.

@@ -46,7 +46,11 @@ impl Scale {
     }
 
     pub(super) fn linear(low: f64, high: f64) -> Self {
-        Self(if low < high { vec![(low, 0), (high, 255)] } else { vec![(low, 0)] })
+        Self(if low < high {
+            vec![(low, 0), (high, 255)]
+        } else {
+            vec![(low, 0)]
+        })
     }
 
     /// The code of `value`.
@@ -78,7 +82,12 @@ impl Scale {
         points.dedup_by(|later, earlier| later.0 <= earlier.0);
         let (bottom, top) = (points[0].1, points[points.len() - 1].1);
         let code = |height: f64| (255.0 * (height - bottom) / (top - bottom)).round() as u8;
-        Self(points.into_iter().map(|(value, height)| (value, code(height))).collect())
+        Self(
+            points
+                .into_iter()
+                .map(|(value, height)| (value, code(height)))
+                .collect(),
+        )
     }
 }
 
@@ -93,7 +102,9 @@ impl Sketch {
         Self(match values.len() {
             0 => vec![0.0],
             1..=SKETCH_POINTS => values,
-            count => (0..=last).map(|index| values[index * (count - 1) / last]).collect(),
+            count => (0..=last)
+                .map(|index| values[index * (count - 1) / last])
+                .collect(),
         })
     }
 
@@ -124,14 +135,18 @@ impl Sketch {
         };
 
         let (fewest, share) = FEWEST_OUTLIERS;
-        let is_tail = |outliers: &[f64]| outliers.len() >= fewest.max((share * self.0.len() as f64) as usize);
+        let is_tail =
+            |outliers: &[f64]| outliers.len() >= fewest.max((share * self.0.len() as f64) as usize);
         let mut points = Vec::new();
         if is_tail(below) {
             points.extend([(below[0], -TAIL), (quantile(below, 0.5), -TAIL / 2.0)]);
         }
         points.extend((0..=pieces).map(point));
         if is_tail(above) {
-            points.extend([(quantile(above, 0.5), 1.0 + TAIL / 2.0), (ends(above).1, 1.0 + TAIL)]);
+            points.extend([
+                (quantile(above, 0.5), 1.0 + TAIL / 2.0),
+                (ends(above).1, 1.0 + TAIL),
+            ]);
         }
         Scale::through(points)
     }
@@ -139,7 +154,11 @@ impl Sketch {
     /// The outliers below, the usual values, and the outliers above.
     fn fenced(&self) -> [&[f64]; 3] {
         let (low, high) = (quantile(&self.0, 0.1), quantile(&self.0, 0.9));
-        let reach = if low < high { FENCE * (high - low) } else { f64::INFINITY };
+        let reach = if low < high {
+            FENCE * (high - low)
+        } else {
+            f64::INFINITY
+        };
         let start = self.0.partition_point(|&value| value < low - reach);
         let end = self.0.partition_point(|&value| value <= high + reach);
         [&self.0[..start], &self.0[start..end], &self.0[end..]]
@@ -161,7 +180,9 @@ pub fn scales(sketches: &[Sketch]) -> Vec<Scale> {
     let scale = |sketch: &Sketch| {
         let varies = quantile(&sketch.0, 0.005) < quantile(&sketch.0, 0.995);
         match shared {
-            Some((low, high)) if !varies || 8.0 * sketch.span() >= high - low => Scale::linear(low, high),
+            Some((low, high)) if !varies || 8.0 * sketch.span() >= high - low => {
+                Scale::linear(low, high)
+            }
             _ => sketch.scale(),
         }
     };
@@ -170,8 +191,17 @@ pub fn scales(sketches: &[Sketch]) -> Vec<Scale> {
 
 /// The range of all columns, if they are many, most fill half of it, and it has no outliers.
 fn shared_range(sketches: &[Sketch]) -> Option<(f64, f64)> {
-    let pooled = Sketch::of(sketches.iter().flat_map(|sketch| &sketch.0).copied().collect());
-    let wide = sketches.iter().filter(|sketch| 2.0 * sketch.span() >= pooled.span()).count();
+    let pooled = Sketch::of(
+        sketches
+            .iter()
+            .flat_map(|sketch| &sketch.0)
+            .copied()
+            .collect(),
+    );
+    let wide = sketches
+        .iter()
+        .filter(|sketch| 2.0 * sketch.span() >= pooled.span())
+        .count();
     let [below, _, above] = pooled.fenced();
     let alike = wide >= FEWEST_SHARING && 2 * wide > sketches.len();
     (alike && below.is_empty() && above.is_empty()).then(|| ends(&pooled.0))
@@ -224,7 +254,10 @@ mod tests {
         };
         let scale = sketch(level).scale();
         let [usual, near, far] = [10.0, 1e4, 1e6].map(|value| scale.code(value));
-        assert!(usual >= 200 && near >= usual + 20 && far >= near + 20, "{scale:?}");
+        assert!(
+            usual >= 200 && near >= usual + 20 && far >= near + 20,
+            "{scale:?}"
+        );
     }
 
     #[test]

@@ -38,7 +38,8 @@ impl Cells {
         };
         if self.wide.is_empty() {
             let bytes = std::mem::take(&mut self.bytes);
-            self.wide.extend(bytes.into_iter().map(|byte| f64::from(byte).to_bits()));
+            self.wide
+                .extend(bytes.into_iter().map(|byte| f64::from(byte).to_bits()));
         }
         self.wide.push(bits);
     }
@@ -74,8 +75,12 @@ impl Cells {
     /// Each word that occurs in `rows`, and how often.
     pub fn word_counts(&self, rows: impl Iterator<Item = usize>) -> Vec<(&str, usize)> {
         let mut counts = vec![0; self.words.len()];
-        rows.filter_map(|row| self.word_index(row)).for_each(|index| counts[index] += 1);
-        self.words().zip(counts).filter(|&(_, count)| count > 0).collect()
+        rows.filter_map(|row| self.word_index(row))
+            .for_each(|index| counts[index] += 1);
+        self.words()
+            .zip(counts)
+            .filter(|&(_, count)| count > 0)
+            .collect()
     }
 }
 
@@ -98,7 +103,9 @@ impl Table {
             places.push(row.place);
             for (column, (cells, role)) in columns.iter_mut().zip(roles).enumerate() {
                 match role {
-                    Role::Feature | Role::Category => cells.push(rows.spelling.cell(row.field(column))),
+                    Role::Feature | Role::Category => {
+                        cells.push(rows.spelling.cell(row.field(column)))
+                    }
                     Role::Label | Role::Text => cells.push(Cell::Word(&row.field(column).text())),
                     Role::Ignored => {}
                 }

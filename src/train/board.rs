@@ -17,7 +17,9 @@ pub fn train_to_fit(job: &Job<'_>, board: &Board) -> Result<Classifier> {
     // A learning model's memory holds counters, however many of their bits are compared.
     let class_bits = given_bits.or((!job.options.learn).then_some(1));
     let fits = |dim, encoding: Encoding, bits| {
-        let outline = Dim::new(dim).map_err(Error::from).and_then(|dim| job.outline(dim, encoding, bits));
+        let outline = Dim::new(dim)
+            .map_err(Error::from)
+            .and_then(|dim| job.outline(dim, encoding, bits));
         outline.is_ok_and(|outline| holds(board, &outline))
     };
     let mut limit = Encoder::MAX_DIM;
@@ -32,7 +34,10 @@ pub fn train_to_fit(job: &Job<'_>, board: &Board) -> Result<Classifier> {
         };
         // With a given dimension, spare memory may go to wider classes.
         let widest_fit = job.options.dim.is_some() && fits(dim, encoding, Classes::MAX_BITS);
-        let classifier = job.train(Dim::new(dim)?, if widest_fit { given_bits } else { class_bits })?;
+        let classifier = job.train(
+            Dim::new(dim)?,
+            if widest_fit { given_bits } else { class_bits },
+        )?;
         if holds(board, &classifier) {
             return Ok(classifier);
         }
@@ -42,10 +47,17 @@ pub fn train_to_fit(job: &Job<'_>, board: &Board) -> Result<Classifier> {
 
 fn holds(board: &Board, classifier: &Classifier) -> bool {
     let device = board.device();
-    let module = || Some(ClassifierEngine::new(classifier.clone(), &Hardware::default()).ok()?.module());
+    let module = || {
+        Some(
+            ClassifierEngine::new(classifier.clone(), &Hardware::default())
+                .ok()?
+                .module(),
+        )
+    };
     classifier.classes().memory_bits() as u64 <= device.block_ram_bits()
         && module().is_some_and(|module| {
-            board.block_rams_for(&module) <= device.block_rams && Build::new(&module, board, None).is_ok()
+            board.block_rams_for(&module) <= device.block_rams
+                && Build::new(&module, board, None).is_ok()
         })
 }
 
@@ -55,5 +67,8 @@ fn too_large(job: &Job<'_>, board: &Board) -> Error {
         Some(dim) => (dim, "leave out `--dim` for the largest that fits"),
         None => (STEP, "take a larger board, or fewer classes or columns"),
     };
-    Error::check(format!("{classes} classes at D = {dim} do not fit the {rams} block RAMs of {name}")).help(advice)
+    Error::check(format!(
+        "{classes} classes at D = {dim} do not fit the {rams} block RAMs of {name}"
+    ))
+    .help(advice)
 }

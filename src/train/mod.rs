@@ -5,7 +5,10 @@ mod options;
 
 use kenyon_fpga::Board;
 use kenyon_golden::Dim;
-use kenyon_golden::classifier::{self, Choice, Classes, Classifier, Encoder, Encoding, Input, Learning, Ngram, Options, Projection, Stage};
+use kenyon_golden::classifier::{
+    self, Choice, Classes, Classifier, Encoder, Encoding, Input, Learning, Ngram, Options,
+    Projection, Stage,
+};
 use kenyon_rtl::Hardware;
 
 use crate::data::{listed, quoted};
@@ -25,12 +28,21 @@ const FEW_ROWS: usize = 3;
 /// Trains on the training rows of `set`. The same arguments give the same design.
 pub fn train(set: &TrainingSet, options: &ModelOptions) -> Result<ClassifierDesign> {
     let job = Job::new(set, options)?;
-    let usual = if set.columns.is_text() { TEXT_DIM } else { TABLE_DIM };
+    let usual = if set.columns.is_text() {
+        TEXT_DIM
+    } else {
+        TABLE_DIM
+    };
     let classifier = match options.board.as_deref().map(Board::find).transpose()? {
         Some(board) => board::train_to_fit(&job, &board)?,
         None => job.train(Dim::new(options.dim.unwrap_or(usual))?, options.class_bits)?,
     };
-    Ok(ClassifierDesign::new(classifier, set.labels.clone(), set.columns.clone(), Hardware::default()))
+    Ok(ClassifierDesign::new(
+        classifier,
+        set.labels.clone(),
+        set.columns.clone(),
+        Hardware::default(),
+    ))
 }
 
 /// Training, all but the model's size decided.
@@ -47,33 +59,66 @@ impl<'a> Job<'a> {
         check_classes(set, options)?;
         let classes = set.labels.count();
         let spare = if options.learn { SPARE_CLASSES } else { 0 };
-        let capacity = options.capacity.unwrap_or((classes + spare).min(Classes::MAX_COUNT));
+        let capacity = options
+            .capacity
+            .unwrap_or((classes + spare).min(Classes::MAX_COUNT));
         if capacity < classes {
-            return Err(Error::input(format!("`--capacity` is {capacity}, and the data has {classes} classes")));
+            return Err(Error::input(format!(
+                "`--capacity` is {capacity}, and the data has {classes} classes"
+            )));
         }
         let input = match (set.columns.is_text(), options.encoder, options.max_length) {
             (true, None | Some(EncoderKind::Ngram), given) => {
-                let longest = set.train.all().iter().map(|text| text.len()).max().unwrap_or(1);
-                let usual = longest.next_power_of_two().clamp(TEXT_BYTES[0], TEXT_BYTES[1]);
-                Input::Text { max_length: given.unwrap_or(usual) }
+                let longest = set
+                    .train
+                    .all()
+                    .iter()
+                    .map(|text| text.len())
+                    .max()
+                    .unwrap_or(1);
+                let usual = longest
+                    .next_power_of_two()
+                    .clamp(TEXT_BYTES[0], TEXT_BYTES[1]);
+                Input::Text {
+                    max_length: given.unwrap_or(usual),
+                }
             }
-            (true, ..) => return Err(Error::input("the data is text, which only `--encoder ngram` reads")),
-            (false, _, Some(_)) => return Err(Error::input("`--max-length` is for text, and the data is a table")),
+            (true, ..) => {
+                return Err(Error::input(
+                    "the data is text, which only `--encoder ngram` reads",
+                ));
+            }
+            (false, _, Some(_)) => {
+                return Err(Error::input(
+                    "`--max-length` is for text, and the data is a table",
+                ));
+            }
             (false, ..) => Input::Features,
         };
-        Ok(Self { set, options, input, capacity })
+        Ok(Self {
+            set,
+            options,
+            input,
+            capacity,
+        })
     }
 
     fn train(&self, dim: Dim, class_bits: Option<u8>) -> Result<Classifier> {
         let options = Options {
             seed: self.options.seed,
             input: self.input,
-            encoder: self.options.encoder.map_or(Choice::Any, |kind| Choice::Family(kind.into())),
+            encoder: self
+                .options
+                .encoder
+                .map_or(Choice::Any, |kind| Choice::Family(kind.into())),
             method: self.options.trainer.into(),
             class_bits,
             ..Options::new(dim)
         };
-        let (samples, labels) = (self.set.train.all(), self.set.train.labels().collect::<Vec<_>>());
+        let (samples, labels) = (
+            self.set.train.all(),
+            self.set.train.labels().collect::<Vec<_>>(),
+        );
         let bar = Progress::counting("Training", 1);
         let show = |progress: classifier::Progress| {
             bar.describe(match progress.stage {
@@ -82,20 +127,29 @@ impl<'a> Job<'a> {
             });
             bar.set(progress.done, progress.total);
         };
-        let trained = classifier::train(&samples, &labels, self.set.labels.count(), &options, show)?;
+        let trained =
+            classifier::train(&samples, &labels, self.set.labels.count(), &options, show)?;
         self.with_room(trained.classifier)
     }
 
     /// An untrained model that takes the memory that a trained one would.
     fn outline(&self, dim: Dim, encoding: Encoding, class_bits: u8) -> Result<Classifier> {
         let encoder = Encoder::new(dim, self.options.seed, encoding)?;
-        self.with_room(Classifier::untrained(encoder, self.set.labels.count(), class_bits)?)
+        self.with_room(Classifier::untrained(
+            encoder,
+            self.set.labels.count(),
+            class_bits,
+        )?)
     }
 
     /// An encoder like the one that training is likely to choose.
     fn likely_encoding(&self) -> Encoding {
         match self.input {
-            Input::Text { max_length } => Encoding::Ngram(Ngram { n: 4, max_length, blur: 0 }),
+            Input::Text { max_length } => Encoding::Ngram(Ngram {
+                n: 4,
+                max_length,
+                blur: 0,
+            }),
             Input::Features => Encoding::Projection(Projection {
                 gain: 255,
                 ..Projection::sign(self.set.columns.bytes(), 128)
@@ -116,14 +170,22 @@ impl<'a> Job<'a> {
 fn check_classes(set: &TrainingSet, options: &ModelOptions) -> Result<()> {
     if set.labels.count() == 1 && !options.learn {
         let label = quoted(set.labels.name(0));
-        return Err(Error::input(format!("every row has the label {label}, so there is nothing to tell apart"))
-            .help("name the labels with `--label`, or pass `--learn` to add classes later"));
+        return Err(Error::input(format!(
+            "every row has the label {label}, so there is nothing to tell apart"
+        ))
+        .help("name the labels with `--label`, or pass `--learn` to add classes later"));
     }
     let sizes = set.class_sizes();
-    let few = set.labels.names().zip(sizes).filter(|&(_, rows)| rows < FEW_ROWS);
+    let few = set
+        .labels
+        .names()
+        .zip(sizes)
+        .filter(|&(_, rows)| rows < FEW_ROWS);
     let few = listed(few.map(|(name, rows)| format!("{} ({rows})", quoted(name))));
     if !few.is_empty() {
-        console::note(format_args!("classes with hardly any rows to train on: {few}"));
+        console::note(format_args!(
+            "classes with hardly any rows to train on: {few}"
+        ));
     }
     Ok(())
 }

@@ -1,7 +1,9 @@
 //! The flags that pin parts of a model. Whatever they leave open is chosen on a validation split.
 
 use clap::builder::RangedU64ValueParser;
-use kenyon_golden::classifier::{Classes, Encoder, Family, Learning, LevelCode, MAX_LENGTH, Method};
+use kenyon_golden::classifier::{
+    Classes, Encoder, Family, Learning, LevelCode, MAX_LENGTH, Method,
+};
 
 /// What to train.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -44,7 +46,7 @@ fn within(least: usize, most: usize) -> RangedU64ValueParser<usize> {
 }
 
 fn counter_bits() -> RangedU64ValueParser<u8> {
-    (Learning::MIN_COUNTER_BITS.into()..=Learning::MAX_COUNTER_BITS.into()).into()
+    (u64::from(Learning::MIN_COUNTER_BITS)..=u64::from(Learning::MAX_COUNTER_BITS)).into()
 }
 
 /// A family of encoders.

@@ -22,6 +22,12 @@ fn records_are_decoded() {
 #[test]
 fn an_unknown_experiment_or_folder_is_named() {
     let sandbox = Sandbox::new();
-    assert_mentions(&sandbox.run("reproduce set").refused(), &["sets", "records", "all"]);
-    assert_mentions(&sandbox.run("reproduce sets --data nowhere").refused(), &["nowhere"]);
+    assert_mentions(
+        &sandbox.run("reproduce set").refused(),
+        &["sets", "records", "all"],
+    );
+    assert_mentions(
+        &sandbox.run("reproduce sets --data nowhere").refused(),
+        &["nowhere"],
+    );
 }

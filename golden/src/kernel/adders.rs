@@ -13,12 +13,7 @@ pub(super) const TREE_PLANES: usize = 8;
 
 /// Adds the columns of `run` to the counters in `planes`, which wrap.
 #[inline(always)]
-pub(super) fn add_columns(
-    kernel: Kernel,
-    planes: &mut [Lanes],
-    columns: &[Lanes],
-    run: Run<'_>,
-) {
+pub(super) fn add_columns(kernel: Kernel, planes: &mut [Lanes], columns: &[Lanes], run: Run<'_>) {
     match kernel.0 {
         #[cfg(target_arch = "x86_64")]
         InstructionSet::Avx2 | InstructionSet::Avx512 => kernel.run(
@@ -49,24 +44,24 @@ fn add_columns_in<R: Register>(planes: &mut [Lanes], columns: &[Lanes], run: Run
     let (trees, upper) = planes.split_at_mut(TREE_PLANES);
     let (low, high) = trees.split_at_mut(TREE_PLANES / 2);
     let (mut low_tree, mut high_tree) = (Tree::<R>::load(low), Tree::<R>::load(high));
-        let mut sixteens = [R::from(Lanes::ZERO); GROUP];
-        for (carry, offsets) in sixteens.iter_mut().zip(run.groups()) {
-            *carry = low_tree.add_16(
-                #[inline(always)]
-                // SAFETY: `Positions` holds only offsets of columns 0 to `dim`, and the assertion
-                // above shows that all of those exist.
-                |input| R::from(unsafe { *columns.as_ptr().byte_add(offsets[input] as usize) }),
-            );
-        }
-        let mut carry = high_tree.add_16(
+    let mut sixteens = [R::from(Lanes::ZERO); GROUP];
+    for (carry, offsets) in sixteens.iter_mut().zip(run.groups()) {
+        *carry = low_tree.add_16(
             #[inline(always)]
-            |input| sixteens[input],
+            // SAFETY: `Positions` holds only offsets of columns 0 to `dim`, and the assertion
+            // above shows that all of those exist.
+            |input| R::from(unsafe { *columns.as_ptr().byte_add(offsets[input] as usize) }),
         );
-        for plane in upper.iter_mut() {
-            let bit = R::from(*plane);
-            *plane = (bit ^ carry).into();
-            carry = bit & carry;
-        }
+    }
+    let mut carry = high_tree.add_16(
+        #[inline(always)]
+        |input| sixteens[input],
+    );
+    for plane in upper.iter_mut() {
+        let bit = R::from(*plane);
+        *plane = (bit ^ carry).into();
+        carry = bit & carry;
+    }
     low_tree.store(low);
     high_tree.store(high);
 }

@@ -85,7 +85,10 @@ impl Positions {
     #[inline(always)]
     pub(super) fn run(&self, index: usize) -> Run<'_> {
         let rest = &self.offsets.as_chunks().0[index * GROUP..self.len.div_ceil(GROUP)];
-        Run { dim: self.dim, groups: &rest[..rest.len().min(GROUP)] }
+        Run {
+            dim: self.dim,
+            groups: &rest[..rest.len().min(GROUP)],
+        }
     }
 }
 

@@ -33,7 +33,8 @@ impl Projection {
     #[inline(always)]
     pub fn new(heaviest: u32, total: i64, echo: i64, dead: i64) -> Self {
         let bounds = |numerator: i64| {
-            [numerator, numerator - echo, numerator + echo].map(|twice| (twice >> 1).clamp(0, total + 1) as u64)
+            [numerator, numerator - echo, numerator + echo]
+                .map(|twice| (twice >> 1).clamp(0, total + 1) as u64)
         };
         Self {
             weight_bits: (u32::BITS - heaviest.leading_zeros()) as usize,
@@ -45,7 +46,12 @@ impl Projection {
 
     /// The result for 256 components. `planes` is room to work in.
     #[inline(always)]
-    pub fn apply(&self, terms: impl Iterator<Item = (Lanes, i32)>, input: Ternary, planes: &mut [Lanes; 64]) -> Ternary {
+    pub fn apply(
+        &self,
+        terms: impl Iterator<Item = (Lanes, i32)>,
+        input: Ternary,
+        planes: &mut [Lanes; 64],
+    ) -> Ternary {
         let planes = &mut planes[..self.sum_bits];
         planes.fill(Lanes::ZERO);
         let (low, high) = planes.split_at_mut(self.weight_bits);
@@ -63,7 +69,11 @@ impl Projection {
             }
         }
 
-        let cases = [!input.mask, input.mask & !input.sign, input.mask & input.sign];
+        let cases = [
+            !input.mask,
+            input.mask & !input.sign,
+            input.mask & input.sign,
+        ];
         let sign = !below(planes, cases, self.negative_from);
         let mask = sign | below(planes, cases, self.positive_below);
         Ternary { sign, mask }

@@ -143,7 +143,9 @@ impl<'a> Estimates<'a> {
         let share = |sixty_fourths: u32| (total * i64::from(sixty_fourths)) >> 6;
         let projection = match levels {
             Levels::Bipolar => Projection::new(heaviest, total, 0, 0),
-            Levels::Ternary { echo, dead } => Projection::new(heaviest, total, share(echo), share(dead)),
+            Levels::Ternary { echo, dead } => {
+                Projection::new(heaviest, total, share(echo), share(dead))
+            }
         };
         let (rows, width) = (self.codebooks.rows(factor), self.input.len());
         for (index, estimate) in self.estimates[factor].iter_mut().enumerate() {

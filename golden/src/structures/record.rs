@@ -66,7 +66,10 @@ impl RecordCode {
     /// If their dimensions differ.
     pub fn new(roles: ItemMemory, fillers: ItemMemory) -> Result<Self, Error> {
         let mut symbols = fillers;
-        symbols.push(Hypervector::random(roles.dim(), &mut Generator::new(MARKER_SEED)))?;
+        symbols.push(Hypervector::random(
+            roles.dim(),
+            &mut Generator::new(MARKER_SEED),
+        ))?;
         Ok(Self { roles, symbols })
     }
 
@@ -102,7 +105,11 @@ impl RecordCode {
     pub fn get(&self, sum: &Bundler, path: &[usize]) -> Result<Option<usize>, Error> {
         let (symbol, dot) = read(sum, &self.key(path)?, &self.symbols)?;
         // Hoeffding's bound on the greatest dot product of `sum` with unrelated vectors.
-        let energy: f64 = sum.counters().iter().map(|&counter| f64::from(counter) * f64::from(counter)).sum();
+        let energy: f64 = sum
+            .counters()
+            .iter()
+            .map(|&counter| f64::from(counter) * f64::from(counter))
+            .sum();
         let chance = libm::sqrt(2.0 * energy * libm::log(self.symbols.len() as f64 / FALSE_FILLER));
         Ok((dot as f64 > chance && symbol != self.marker()).then_some(symbol))
     }

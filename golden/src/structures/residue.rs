@@ -15,12 +15,20 @@ pub(super) trait Slot {
 }
 
 /// The symbol that `sum` most likely holds in `slot`, and the dot product that says so.
-pub(super) fn read(sum: &Bundler, slot: &impl Slot, symbols: &ItemMemory) -> Result<(usize, i64), Error> {
+pub(super) fn read(
+    sum: &Bundler,
+    slot: &impl Slot,
+    symbols: &ItemMemory,
+) -> Result<(usize, i64), Error> {
     Error::check_dim(symbols.dim(), sum.dim())?;
     let sign = slot.extract(&sum.majority(&Hypervector::zeros(sum.dim())));
     let shortlist = symbols.search(&sign, Selection::top(SHORTLIST))?;
-    let scored = shortlist.iter().map(|found| (found.item, sum.dot(&slot.place(&symbols[found.item]))));
-    scored.min_by_key(|&(symbol, dot)| (-dot, symbol)).ok_or(Error::NoSuchItem { index: 0, len: 0 })
+    let scored = shortlist
+        .iter()
+        .map(|found| (found.item, sum.dot(&slot.place(&symbols[found.item]))));
+    scored
+        .min_by_key(|&(symbol, dot)| (-dot, symbol))
+        .ok_or(Error::NoSuchItem { index: 0, len: 0 })
 }
 
 /// A sum, less the terms that a decoder believes it holds.
@@ -32,7 +40,10 @@ pub(super) struct Residue<'a> {
 impl<'a> Residue<'a> {
     pub fn new(sum: &Bundler, symbols: &'a ItemMemory) -> Result<Self, Error> {
         Error::check_dim(symbols.dim(), sum.dim())?;
-        Ok(Self { rest: sum.clone(), symbols })
+        Ok(Self {
+            rest: sum.clone(),
+            symbols,
+        })
     }
 
     /// Gives up the belief that `slot` holds `symbol`.
@@ -46,7 +57,8 @@ impl<'a> Residue<'a> {
         if 2 * dot <= self.rest.dim().get() as i64 {
             return Ok(None);
         }
-        self.rest.add_weighted(&slot.place(&self.symbols[symbol]), -1);
+        self.rest
+            .add_weighted(&slot.place(&self.symbols[symbol]), -1);
         Ok(Some(symbol))
     }
 
@@ -58,5 +70,8 @@ impl<'a> Residue<'a> {
 
 /// The vector of `symbol`.
 pub(super) fn lookup(symbols: &[Hypervector], symbol: usize) -> Result<&Hypervector, Error> {
-    symbols.get(symbol).ok_or(Error::NoSuchItem { index: symbol, len: symbols.len() })
+    symbols.get(symbol).ok_or(Error::NoSuchItem {
+        index: symbol,
+        len: symbols.len(),
+    })
 }

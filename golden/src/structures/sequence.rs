@@ -27,7 +27,11 @@ impl SequenceCode {
     /// # Errors
     /// If there is no symbol.
     pub fn new(symbols: ItemMemory) -> Result<Self, Error> {
-        Error::check_range("the number of symbols", symbols.len(), 1..=u32::MAX as usize)?;
+        Error::check_range(
+            "the number of symbols",
+            symbols.len(),
+            1..=u32::MAX as usize,
+        )?;
         Ok(Self { symbols })
     }
 
@@ -72,7 +76,10 @@ impl SequenceCode {
                 *symbol = residue.explain(&Position(position))?;
             }
             if residue.is_zero() {
-                return found.into_iter().collect::<Option<_>>().ok_or(Error::Undecodable);
+                return found
+                    .into_iter()
+                    .collect::<Option<_>>()
+                    .ok_or(Error::Undecodable);
             }
             if found == before {
                 break;

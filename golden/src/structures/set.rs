@@ -29,7 +29,10 @@ pub struct Set {
 impl Set {
     /// The empty set.
     pub fn new(dim: Dim) -> Self {
-        Self { sum: Bundler::new(dim), len: 0 }
+        Self {
+            sum: Bundler::new(dim),
+            len: 0,
+        }
     }
 
     /// The number of insertions, less the removals.
@@ -103,7 +106,10 @@ impl Set {
         Error::check_dim(self.sum.dim(), ties.dim())?;
         let halfway = ties.dim().get() as f64 * (2.0 - member_correlation(self.len)) / 4.0;
         let threshold = if self.is_empty() { 0 } else { halfway as u32 };
-        Ok(BinarySet { vector: self.sum.majority(ties), threshold: Distance::new(threshold) })
+        Ok(BinarySet {
+            vector: self.sum.majority(ties),
+            threshold: Distance::new(threshold),
+        })
     }
 }
 

@@ -31,7 +31,10 @@ fn a_set_lists_what_was_inserted_and_not_removed() {
     for len in 0..20 {
         let expected: Vec<_> = (0..len).collect();
         assert_eq!(set.members(&symbols).unwrap(), expected);
-        assert_eq!(set.to_binary(&ties).unwrap().members(&symbols).unwrap(), expected);
+        assert_eq!(
+            set.to_binary(&ties).unwrap().members(&symbols).unwrap(),
+            expected
+        );
         set.insert(&symbols[len]).unwrap();
     }
     assert_eq!(set.remove(&symbols[20]), Ok(false));
@@ -60,7 +63,9 @@ fn random_record(terms: usize, generator: &mut Generator) -> Record {
             if let Value::Filler(_) = value {
                 *value = Value::Record(Record::new());
             }
-            let Value::Record(inner) = value else { unreachable!() };
+            let Value::Record(inner) = value else {
+                unreachable!()
+            };
             (record, role) = (inner, generator.below(8));
         }
         record.insert(role, Value::Filler(generator.below(200)));
@@ -90,8 +95,17 @@ fn nested_records_come_back_whole_or_not_at_all() {
 fn paths_keep_their_order_and_survive_the_sign() {
     let mut generator = Generator::new(4);
     let code = record_code(2048, &mut generator);
-    let pair = |first, second| Value::Record(Record::from([(0, Value::Filler(first)), (1, Value::Filler(second))]));
-    let family = Record::from([(0, pair(0, 1)), (1, pair(12, 13)), (2, Value::Record(Record::new()))]);
+    let pair = |first, second| {
+        Value::Record(Record::from([
+            (0, Value::Filler(first)),
+            (1, Value::Filler(second)),
+        ]))
+    };
+    let family = Record::from([
+        (0, pair(0, 1)),
+        (1, pair(12, 13)),
+        (2, Value::Record(Record::new())),
+    ]);
     let sum = code.encode(&family).unwrap();
     assert_eq!(code.decode(&sum), Ok(family));
     for sum in [sign_of(&sum, &mut generator), sum] {
@@ -108,10 +122,23 @@ fn paths_keep_their_order_and_survive_the_sign() {
 fn unknown_symbols_and_endless_nesting_are_refused() {
     let code = record_code(256, &mut Generator::new(5));
     let missing = |index, len| Err(Error::NoSuchItem { index, len });
-    assert_eq!(code.encode(&Record::from([(8, Value::Filler(0))])), missing(8, 8));
-    assert_eq!(code.encode(&Record::from([(0, Value::Filler(200))])), missing(200, 200));
-    let deep = (0..65).fold(Record::new(), |inner, _| Record::from([(0, Value::Record(inner))]));
-    assert!(code.encode(&deep).unwrap_err().to_string().contains("depth"));
+    assert_eq!(
+        code.encode(&Record::from([(8, Value::Filler(0))])),
+        missing(8, 8)
+    );
+    assert_eq!(
+        code.encode(&Record::from([(0, Value::Filler(200))])),
+        missing(200, 200)
+    );
+    let deep = (0..65).fold(Record::new(), |inner, _| {
+        Record::from([(0, Value::Record(inner))])
+    });
+    assert!(
+        code.encode(&deep)
+            .unwrap_err()
+            .to_string()
+            .contains("depth")
+    );
     assert!(code.decode(&Bundler::new(dim(255))).is_err());
 }
 
@@ -122,7 +149,11 @@ fn sequences_come_back_whole_or_not_at_all() {
     let mut round_trip = |len| {
         let sequence: Vec<_> = (0..len).map(|_| generator.below(27)).collect();
         let sum = code.encode(&sequence).unwrap();
-        (code.decode(&sum, len), sequence, sign_of(&sum, &mut generator))
+        (
+            code.decode(&sum, len),
+            sequence,
+            sign_of(&sum, &mut generator),
+        )
     };
     for len in [0, 1, 2, 15, 50, 100] {
         let (decoded, sequence, _) = round_trip(len);

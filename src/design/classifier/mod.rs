@@ -24,8 +24,19 @@ pub const SPARE_CLASSES: usize = 4;
 pub(super) const KIND: EngineKind = EngineKind {
     name: "classifier",
     keys: &[
-        "dim", "seed", "labels", "classes", "blank", "class_bits", "learn", "capacity", "ages", "learning",
-        "encoder", "columns", "missing",
+        "dim",
+        "seed",
+        "labels",
+        "classes",
+        "blank",
+        "class_bits",
+        "learn",
+        "capacity",
+        "ages",
+        "learning",
+        "encoder",
+        "columns",
+        "missing",
     ],
     hardware_keys: &["word_bits", "stream_bits", "prefix"],
     memory_depends_on: "the dimension, the class bits and the room for classes: \
@@ -48,13 +59,29 @@ pub struct ClassifierDesign {
 
 impl ClassifierDesign {
     /// The design of a model that was trained on samples from `columns`.
-    pub fn new(classifier: Classifier, labels: Labels, columns: Columns, hardware: Hardware) -> Self {
-        Self { classifier, labels, columns, hardware, engine: OnceCell::new() }
+    pub fn new(
+        classifier: Classifier,
+        labels: Labels,
+        columns: Columns,
+        hardware: Hardware,
+    ) -> Self {
+        Self {
+            classifier,
+            labels,
+            columns,
+            hardware,
+            engine: OnceCell::new(),
+        }
     }
 
     /// The same design after its model has learned.
     pub fn taught(&self, classifier: Classifier, labels: Labels) -> Self {
-        Self::new(classifier, labels, self.columns.clone(), self.hardware.clone())
+        Self::new(
+            classifier,
+            labels,
+            self.columns.clone(),
+            self.hardware.clone(),
+        )
     }
 
     /// The model.
@@ -74,8 +101,19 @@ impl ClassifierDesign {
     }
 
     /// Reads a file's samples and the labels that occur in it. See [`Samples::read`].
-    pub fn read_samples(&self, path: &Path, labelled: bool, options: &ReadOptions) -> Result<(Samples, Vec<String>)> {
-        Samples::read(path, &self.columns, self.longest_sample(), labelled, options)
+    pub fn read_samples(
+        &self,
+        path: &Path,
+        labelled: bool,
+        options: &ReadOptions,
+    ) -> Result<(Samples, Vec<String>)> {
+        Samples::read(
+            path,
+            &self.columns,
+            self.longest_sample(),
+            labelled,
+            options,
+        )
     }
 
     /// The most bytes that the model takes.
@@ -93,7 +131,8 @@ impl Design for ClassifierDesign {
         };
         let named = counted(self.labels.count(), "class", "classes");
         let (encoding, dim, bits) = (encoder.encoding(), encoder.dim(), classes.bits);
-        let mut line = format!("classifier: {input} to {named}, {encoding}, D = {dim}, {bits}-bit classes");
+        let mut line =
+            format!("classifier: {input} to {named}, {encoding}, D = {dim}, {bits}-bit classes");
         if classes.learning.is_some() {
             line += &format!(", learns up to {}", classes.count());
         }

@@ -17,18 +17,30 @@ pub fn read(keys: Keys<'_>, hardware: Hardware) -> Result<ClassifierDesign> {
     let dim = Dim::new(keys.require("dim", TRAIN)?.integer(1..=Encoder::MAX_DIM)?)?;
     let seed = keys.integer("seed", 0..=i64::MAX as u64)?.unwrap_or(0);
     let encoding = keys.require("encoder", TRAIN)?.deserialize()?;
-    let encoder = Encoder::new(dim, seed, encoding).map_err(|error| keys.blame("encoder", error.into()))?;
+    let encoder =
+        Encoder::new(dim, seed, encoding).map_err(|error| keys.blame("encoder", error.into()))?;
     let labels = labels(keys)?;
     let classifier = classifier(keys, encoder, labels.count())?;
-    Ok(ClassifierDesign::new(classifier, labels, columns(keys, encoding)?, hardware))
+    Ok(ClassifierDesign::new(
+        classifier,
+        labels,
+        columns(keys, encoding)?,
+        hardware,
+    ))
 }
 
 fn labels(keys: Keys<'_>) -> Result<Labels> {
     let mut labels = Labels::default();
-    for entry in keys.get("labels").map_or(Ok(Vec::new()), |list| list.list(0..=Classes::MAX_COUNT))? {
+    for entry in keys
+        .get("labels")
+        .map_or(Ok(Vec::new()), |list| list.list(0..=Classes::MAX_COUNT))?
+    {
         let name = entry.text()?;
         if labels.find(name, true).is_some() {
-            return Err(entry.blame(Error::input(format!("two classes are named {}", quoted(name))), "the second"));
+            return Err(entry.blame(
+                Error::input(format!("two classes are named {}", quoted(name))),
+                "the second",
+            ));
         }
         labels.push(name);
     }
@@ -45,9 +57,16 @@ fn classifier(keys: Keys<'_>, encoder: Encoder, named: usize) -> Result<Classifi
             let bits = bits.ok_or_else(|| keys.missing("class_bits", TRAIN))?;
             stored_classes(keys, file, encoder, bits, learning, named)?
         }
-        None if learn => Classifier::untrained(encoder, named.max(1), bits.unwrap_or(Classes::MAX_BITS))
-            .map_err(|error| keys.blame("labels", error.into()))?,
-        None => return Err(keys.missing("classes", format!("{TRAIN}; with `learn = true` one may start empty"))),
+        None if learn => {
+            Classifier::untrained(encoder, named.max(1), bits.unwrap_or(Classes::MAX_BITS))
+                .map_err(|error| keys.blame("labels", error.into()))?
+        }
+        None => {
+            return Err(keys.missing(
+                "classes",
+                format!("{TRAIN}; with `learn = true` one may start empty"),
+            ));
+        }
     };
     let classes = stored.classes();
     if !learn {
@@ -55,16 +74,26 @@ fn classifier(keys: Keys<'_>, encoder: Encoder, named: usize) -> Result<Classifi
         let fixed = Classes {
             learning: None,
             ages: classes.ages[..named].into(),
-            counters: classes.counters[..named * dim.get()].iter().map(|counter| counter >> shift).collect(),
+            counters: classes.counters[..named * dim.get()]
+                .iter()
+                .map(|counter| counter >> shift)
+                .collect(),
             ..classes.clone()
         };
         let fixed = Classifier::new(stored.encoder().clone(), fixed);
         return fixed.map_err(|error| keys.blame("labels", error.into()));
     }
-    let usual = classes.count().max(named + SPARE_CLASSES).min(Classes::MAX_COUNT);
-    let capacity = keys.integer("capacity", classes.count()..=Classes::MAX_COUNT)?.unwrap_or(usual);
+    let usual = classes
+        .count()
+        .max(named + SPARE_CLASSES)
+        .min(Classes::MAX_COUNT);
+    let capacity = keys
+        .integer("capacity", classes.count()..=Classes::MAX_COUNT)?
+        .unwrap_or(usual);
     let learning = learning.unwrap_or(Learning::new(dim, classes.bits));
-    stored.with_learning(capacity, learning).map_err(|error| keys.blame("learning", error.into()))
+    stored
+        .with_learning(capacity, learning)
+        .map_err(|error| keys.blame("learning", error.into()))
 }
 
 fn stored_classes(
@@ -79,7 +108,9 @@ fn stored_classes(
     let counters = bytes(file, dim)?;
     let count = counters.len() / dim;
     if named > count || (named < count && learning.is_none()) {
-        let error = Error::input(format!("`classes` has {count} rows, and `labels` names {named}"));
+        let error = Error::input(format!(
+            "`classes` has {count} rows, and `labels` names {named}"
+        ));
         return Err(keys.blame("labels", error));
     }
     let mut ages = match keys.get("ages") {
@@ -91,10 +122,20 @@ fn stored_classes(
     ages.resize(count, 0);
     let blank = match keys.get("blank") {
         Some(file) => bytes(file, dim)?,
-        None => Classifier::untrained(encoder.clone(), 1, bits)?.classes().blank.clone(),
+        None => Classifier::untrained(encoder.clone(), 1, bits)?
+            .classes()
+            .blank
+            .clone(),
     };
-    let classes = Classes { bits, learning, ages, counters, blank };
-    Classifier::new(encoder, classes).map_err(|error| file.blame(error.into(), "in this file or its settings"))
+    let classes = Classes {
+        bits,
+        learning,
+        ages,
+        counters,
+        blank,
+    };
+    Classifier::new(encoder, classes)
+        .map_err(|error| file.blame(error.into(), "in this file or its settings"))
 }
 
 /// The values of an array with rows of `dim` bytes.
@@ -108,7 +149,10 @@ fn bytes(file: Value<'_>, dim: usize) -> Result<Vec<u8>> {
         }
         let byte = |value: f64| match f64::from(value as u8) == value {
             true => Ok(value as u8),
-            false => Err(Error::reading(&path, format!("{value} is no whole number from 0 to 255"))),
+            false => Err(Error::reading(
+                &path,
+                format!("{value} is no whole number from 0 to 255"),
+            )),
         };
         array.into_values()?.into_iter().map(byte).collect()
     };
@@ -118,16 +162,26 @@ fn bytes(file: Value<'_>, dim: usize) -> Result<Vec<u8>> {
 fn columns(keys: Keys<'_>, encoding: Encoding) -> Result<Columns> {
     let missing = keys.get("missing").map(Value::deserialize).transpose()?;
     let list = match keys.get("columns") {
-        Some(list) => (list.list(1..=1 << 21)?.into_iter()).map(Value::deserialize).collect::<Result<_>>()?,
+        Some(list) => (list.list(1..=1 << 21)?.into_iter())
+            .map(Value::deserialize)
+            .collect::<Result<_>>()?,
         None => plain_columns(encoding),
     };
-    let columns = Columns { list, missing: missing.unwrap_or_default() };
+    let columns = Columns {
+        list,
+        missing: missing.unwrap_or_default(),
+    };
     let (bytes, lengths) = (columns.bytes(), encoding.lengths());
     let fault = match columns.is_text() {
-        true if columns.features().count() > 1 => "a text column has no other features beside it".into(),
+        true if columns.features().count() > 1 => {
+            "a text column has no other features beside it".into()
+        }
         true if !matches!(encoding, Encoding::Ngram(_)) => "text needs an `ngram` encoder".into(),
         false if !lengths.contains(&bytes) => {
-            format!("the columns make {bytes} bytes, and the encoder takes {}", lengths.end())
+            format!(
+                "the columns make {bytes} bytes, and the encoder takes {}",
+                lengths.end()
+            )
         }
         _ => return Ok(columns),
     };
@@ -138,8 +192,20 @@ fn columns(keys: Keys<'_>, encoding: Encoding) -> Result<Columns> {
 fn plain_columns(encoding: Encoding) -> Vec<Column> {
     let mut rules = match encoding {
         Encoding::Ngram(ngram) if ngram.blur == 0 => vec![Rule::Text { lowercase: false }],
-        _ => vec![Rule::Number { scale: Scale::bytes(), fill: 0.0 }; *encoding.lengths().end()],
+        _ => vec![
+            Rule::Number {
+                scale: Scale::bytes(),
+                fill: 0.0
+            };
+            *encoding.lengths().end()
+        ],
     };
     rules.push(Rule::Label {});
-    rules.into_iter().map(|rule| Column { name: String::new(), rule }).collect()
+    rules
+        .into_iter()
+        .map(|rule| Column {
+            name: String::new(),
+            rule,
+        })
+        .collect()
 }

@@ -20,8 +20,14 @@ impl ClassifierDesign {
         let shape = [classes.count(), self.classifier.dim().get()];
         let mut files = Files::new();
         files.add(FILE_NAME, self.text());
-        files.add(CLASSES_FILE, npy::to_bytes(&shape, classes.counters.iter().copied()));
-        files.add(BLANK_FILE, npy::to_bytes(&shape[1..], classes.blank.iter().copied()));
+        files.add(
+            CLASSES_FILE,
+            npy::to_bytes(&shape, classes.counters.iter().copied()),
+        );
+        files.add(
+            BLANK_FILE,
+            npy::to_bytes(&shape[1..], classes.blank.iter().copied()),
+        );
         files
     }
 
@@ -46,14 +52,30 @@ impl ClassifierDesign {
             lines.push(entry("ages", &classes.ages[..self.labels.count()]));
             lines.push(entry("learning", learning));
         }
-        lines.extend([String::new(), entry("missing", &self.columns.missing), "columns = [".into()]);
-        lines.extend(self.columns.list.iter().map(|column| format!("  {},", inline(column))));
+        lines.extend([
+            String::new(),
+            entry("missing", &self.columns.missing),
+            "columns = [".into(),
+        ]);
+        lines.extend(
+            self.columns
+                .list
+                .iter()
+                .map(|column| format!("  {},", inline(column))),
+        );
         lines.push("]".into());
 
         let hardware = &self.hardware;
-        let counts = [("word_bits", hardware.word_bits), ("stream_bits", hardware.stream_bits)];
-        let counts = counts.into_iter().filter_map(|(key, count)| Some(entry(key, count?)));
-        let settings: Vec<_> = counts.chain(hardware.prefix.iter().map(|prefix| entry("prefix", prefix))).collect();
+        let counts = [
+            ("word_bits", hardware.word_bits),
+            ("stream_bits", hardware.stream_bits),
+        ];
+        let counts = counts
+            .into_iter()
+            .filter_map(|(key, count)| Some(entry(key, count?)));
+        let settings: Vec<_> = counts
+            .chain(hardware.prefix.iter().map(|prefix| entry("prefix", prefix)))
+            .collect();
         if !settings.is_empty() {
             lines.extend([String::new(), "[hardware]".into()]);
             lines.extend(settings);
@@ -69,6 +91,8 @@ fn entry(key: &str, value: impl Serialize) -> String {
 /// A value in TOML on one line, so that 784 columns take 784 lines.
 fn inline(value: impl Serialize) -> String {
     let mut text = String::new();
-    value.serialize(ValueSerializer::new(&mut text)).expect("TOML has a form for each of these");
+    value
+        .serialize(ValueSerializer::new(&mut text))
+        .expect("TOML has a form for each of these");
     text
 }

@@ -86,7 +86,11 @@ impl<'a> Corpus<'a> {
     }
 
     pub fn rows(&self) -> Rows<'_> {
-        Rows { samples: &self.samples, labels: &self.labels, classes: self.taught.len() }
+        Rows {
+            samples: &self.samples,
+            labels: &self.labels,
+            classes: self.taught.len(),
+        }
     }
 }
 
@@ -102,7 +106,11 @@ impl Rows<'_> {
     /// The first `count` rows, or all if there are fewer.
     pub fn first(self, count: usize) -> Self {
         let count = count.min(self.samples.len());
-        Self { samples: &self.samples[..count], labels: &self.labels[..count], ..self }
+        Self {
+            samples: &self.samples[..count],
+            labels: &self.labels[..count],
+            ..self
+        }
     }
 }
 

@@ -60,7 +60,11 @@ pub(super) struct Encoded<'a> {
 impl<'a> Encoded<'a> {
     pub fn new(rows: Rows<'a>, encoder: Encoder) -> Result<Self, Error> {
         let queries = encoder.encode_batch(rows.samples)?;
-        Ok(Self { rows, encoder, queries })
+        Ok(Self {
+            rows,
+            encoder,
+            queries,
+        })
     }
 
     /// Fits class vectors to all rows but `held_out`, telling `progress` the steps done and in all.
@@ -134,7 +138,9 @@ impl Weights {
         mut progress: impl FnMut(usize, usize),
     ) {
         let count = examples.len();
-        let batch = (count / STEPS_PER_EPOCH).clamp(MIN_BATCH, MAX_BATCH).min(count);
+        let batch = (count / STEPS_PER_EPOCH)
+            .clamp(MIN_BATCH, MAX_BATCH)
+            .min(count);
         let steps = (effort.epochs * count / batch).max(effort.min_steps);
         let first_rate = 2.0 / (steps as f32).sqrt();
 
@@ -154,7 +160,10 @@ impl Weights {
                 let (clean, label) = examples[next];
                 next += 1;
                 noise.corrupt(clean, &mut query, generator);
-                sums.add(&query, critic.errors(&self.planes, &query, label, generator));
+                sums.add(
+                    &query,
+                    critic.errors(&self.planes, &query, label, generator),
+                );
             }
             gradient.fill(0.0);
             sums.drain_into(&mut gradient);
@@ -207,4 +216,3 @@ impl Weights {
         }
     }
 }
-

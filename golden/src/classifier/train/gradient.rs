@@ -184,4 +184,3 @@ impl Noise {
         noisy[noisy.len() - 1] &= self.last_word_mask;
     }
 }
-

@@ -114,7 +114,11 @@ pub fn train<S: AsRef<[u8]>>(
     let weights = encoded.fit(0..0, found.recipe, effort, generator, stepped)?;
     report(Stage::Fitting, PERCENT, PERCENT);
 
-    let Encoded { encoder, mut queries, .. } = encoded;
+    let Encoded {
+        encoder,
+        mut queries,
+        ..
+    } = encoded;
     queries.truncate(QUERIES_FOR_BLANK);
     let bits = found.recipe.bits;
     let blank = blank(&queries, bits, generator);

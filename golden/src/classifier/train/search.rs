@@ -203,7 +203,14 @@ impl<'a> Search<'a> {
         let Some(validation) = self.validation(ROWS_FOR_RECIPES) else {
             return Ok(None);
         };
-        let Options { dim, seed, input, method, class_bits, .. } = *self.options;
+        let Options {
+            dim,
+            seed,
+            input,
+            method,
+            class_bits,
+            ..
+        } = *self.options;
         let encoded = Encoded::new(validation.rows, Encoder::new(dim, seed, encoding)?)?;
         let grade = |recipe| validation.grade(&encoded, recipe);
         let mut trials = Trials(Vec::new());
@@ -215,12 +222,17 @@ impl<'a> Search<'a> {
 
         let mut best = self.recipe;
         if method == Method::Softmax {
-            best = best_of(&NOISES.map(|noise| Recipe { noise, ..best }), Lead::Significant)?;
+            best = best_of(
+                &NOISES.map(|noise| Recipe { noise, ..best }),
+                Lead::Significant,
+            )?;
             let sharpened = SHARPNESSES.map(|sharpness| Recipe { sharpness, ..best });
             best = best_of(&sharpened, Lead::Significant)?;
         }
         if class_bits.is_none() {
-            let widths: Vec<_> = (1..=best.bits).map(|bits| Recipe { bits, ..best }).collect();
+            let widths: Vec<_> = (1..=best.bits)
+                .map(|bits| Recipe { bits, ..best })
+                .collect();
             best = best_of(&widths, PRICE_OF_A_PLANE)?;
         }
         let few_rows = variants::copies(self.rows.samples.len()) > 0;
@@ -242,12 +254,17 @@ impl<T: Copy + PartialEq + Sync> Trials<T> {
         candidates: &[T],
         grade: impl Fn(T) -> Result<Grade, Error> + Sync,
     ) -> Result<Vec<Grade>, Error> {
-        let recall_or_grade = |candidate: &T| match self.0.iter().find(|(known, _)| known == candidate) {
-            Some((_, grade)) => Ok(grade.clone()),
-            None => grade(*candidate),
-        };
-        let grades: Vec<Grade> = candidates.par_iter().map(recall_or_grade).collect::<Result<_, _>>()?;
-        self.0.extend(candidates.iter().copied().zip(grades.iter().cloned()));
+        let recall_or_grade =
+            |candidate: &T| match self.0.iter().find(|(known, _)| known == candidate) {
+                Some((_, grade)) => Ok(grade.clone()),
+                None => grade(*candidate),
+            };
+        let grades: Vec<Grade> = candidates
+            .par_iter()
+            .map(recall_or_grade)
+            .collect::<Result<_, _>>()?;
+        self.0
+            .extend(candidates.iter().copied().zip(grades.iter().cloned()));
         Ok(grades)
     }
 }

@@ -22,7 +22,10 @@ const WEIGHTS_FOR_ONE_FOLD: usize = 1 << 17;
 const ROWS_PER_CLASS: usize = 16;
 
 /// A trial's fit is short: it has only to rank the choices.
-const TRIAL_EFFORT: Effort = Effort { epochs: 5, min_steps: 100 };
+const TRIAL_EFFORT: Effort = Effort {
+    epochs: 5,
+    min_steps: 100,
+};
 
 /// Losses this close count as equal: it is what one error in 10,000 makes.
 const NEGLIGIBLE_LOSS: f64 = 2e-4;
@@ -49,7 +52,11 @@ impl<'a> Validation<'a> {
             .map(|fold| edge(fold)..edge(fold + 1))
             .filter(|fold| !fold.is_empty() && fold.start < edge(0) + wanted)
             .collect();
-        (!folds.is_empty()).then_some(Self { rows, folds, generator })
+        (!folds.is_empty()).then_some(Self {
+            rows,
+            folds,
+            generator,
+        })
     }
 
     /// Grades `recipe` on `encoded`, which holds this validation's rows.
@@ -60,16 +67,25 @@ impl<'a> Validation<'a> {
             let generator = &mut self.generator.clone();
             let weights = encoded.fit(fold.clone(), recipe, TRIAL_EFFORT, generator, |_, _| ())?;
             let mut scores = vec![0; fold.len() * classes];
-            for (scores, query) in scores.chunks_mut(classes).zip(&encoded.queries[fold.clone()]) {
+            for (scores, query) in scores
+                .chunks_mut(classes)
+                .zip(&encoded.queries[fold.clone()])
+            {
                 weights.planes.score(query.words(), scores);
             }
             Ok(scores)
         };
         let scores: Result<Vec<_>, Error> = self.folds.par_iter().map(scores_of).collect();
         let scores = scores?.concat();
-        let labels = self.folds.iter().flat_map(|fold| &self.rows.labels[fold.clone()]);
+        let labels = self
+            .folds
+            .iter()
+            .flat_map(|fold| &self.rows.labels[fold.clone()]);
         let held_out: Vec<_> = scores.chunks(classes).zip(labels.copied()).collect();
-        Ok(Grade::new(&held_out, score_unit(encoded.encoder.dim(), recipe.bits)))
+        Ok(Grade::new(
+            &held_out,
+            score_unit(encoded.encoder.dim(), recipe.bits),
+        ))
     }
 }
 

@@ -32,8 +32,10 @@ pub(super) fn encode(
     let mut vary = |sample: &&[u8]| -> Vec<u8> {
         let from = generator.below(samples.len());
         let class = &by_class[labels[from]];
-        let differences = (class[generator.below(class.len())].iter().zip(samples[from]))
-            .map(|(&to, &from)| i16::from(to) - i16::from(from));
+        let differences = (class[generator.below(class.len())]
+            .iter()
+            .zip(samples[from]))
+        .map(|(&to, &from)| i16::from(to) - i16::from(from));
         (sample.iter().zip(differences))
             .map(|(&byte, difference)| (i16::from(byte) + difference / 2).clamp(0, 255) as u8)
             .collect()

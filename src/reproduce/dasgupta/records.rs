@@ -6,13 +6,13 @@ use kenyon_golden::structures::{Record, RecordCode, Value};
 use kenyon_golden::{Dim, Generator, ItemMemory};
 use rayon::prelude::*;
 
-use super::figure::percent;
-use super::{Context, Experiment, Figure, Target};
-use crate::{Error, Result};
+use crate::Result;
+use crate::reproduce::{Context, Experiment, Figure, Findings, Target};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
     name: "records",
     about: "Nested role-filler records such as Sanjoy: (City: San Diego), (Sign: Taurus), decoded",
+    data: &[],
     run,
 };
 
@@ -29,26 +29,40 @@ struct Shape {
     facts: usize,
 }
 
-const EXAMPLE: Shape = Shape { name: "the talk's example", dim: 512, people: 1, facts: 2 };
-const VILLAGE: Shape = Shape { name: "10 people x 10 facts", dim: 10_000, people: 10, facts: 10 };
+const EXAMPLE: Shape = Shape {
+    name: "the talk's example",
+    dim: 512,
+    people: 1,
+    facts: 2,
+};
+const VILLAGE: Shape = Shape {
+    name: "10 people x 10 facts",
+    dim: 10_000,
+    people: 10,
+    facts: 10,
+};
 
-fn run(_: &Context<'_>) -> Result<Vec<Figure>> {
+fn run(_: &Context<'_>) -> Result<Findings> {
     let mut figures = Vec::new();
     for shape in [EXAMPLE, VILLAGE] {
-        let trials = (0..TRIALS as u64).into_par_iter().map(|seed| trial(shape, seed));
-        let outcomes: Vec<_> = trials.collect::<std::result::Result<_, _>>().map_err(Error::input)?;
+        let trials = (0..TRIALS as u64)
+            .into_par_iter()
+            .map(|seed| trial(shape, seed));
+        let outcomes: Vec<_> = trials.collect::<Result<_>>()?;
         let facts = outcomes.iter().map(|outcome| outcome.facts_read).sum();
         let whole = outcomes.iter().filter(|outcome| outcome.decoded).count();
-        let figure = |what, ours| Figure {
-            label: format!("{what} (%), {}, D = {}", shape.name, shape.dim),
-            published: None,
-            ours,
-            target: Target::AtLeast(99.0),
+        let figure = |what, hits, trials| {
+            let label = format!("{what} (%), {}, D = {}", shape.name, shape.dim);
+            Figure::share(label, hits, trials, Target::AtLeast(99.0))
         };
-        figures.push(figure("facts read", percent(facts, TRIALS * shape.people * shape.facts)));
-        figures.push(figure("decoded whole", percent(whole, TRIALS)));
+        figures.push(figure(
+            "facts read",
+            facts,
+            TRIALS * shape.people * shape.facts,
+        ));
+        figures.push(figure("decoded whole", whole, TRIALS));
     }
-    Ok(figures)
+    Ok(figures.into())
 }
 
 struct Outcome {
@@ -58,7 +72,7 @@ struct Outcome {
     decoded: bool,
 }
 
-fn trial(shape: Shape, seed: u64) -> std::result::Result<Outcome, kenyon_golden::Error> {
+fn trial(shape: Shape, seed: u64) -> Result<Outcome> {
     let (dim, mut generator) = (Dim::new(shape.dim)?, Generator::new(seed));
     let [roles, fillers] = [ROLES, FILLERS].map(|len| ItemMemory::random(dim, len, &mut generator));
     let code = RecordCode::new(roles, fillers)?;
@@ -75,6 +89,11 @@ fn trial(shape: Shape, seed: u64) -> std::result::Result<Outcome, kenyon_golden:
     }
 
     let sum = code.encode(&record)?;
-    let read = facts.iter().filter(|(path, filler)| code.get(&sum, path) == Ok(Some(*filler)));
-    Ok(Outcome { facts_read: read.count(), decoded: code.decode(&sum) == Ok(record) })
+    let read = facts
+        .iter()
+        .filter(|(path, filler)| code.get(&sum, path) == Ok(Some(*filler)));
+    Ok(Outcome {
+        facts_read: read.count(),
+        decoded: code.decode(&sum) == Ok(record),
+    })
 }

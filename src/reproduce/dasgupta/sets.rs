@@ -3,13 +3,13 @@
 use kenyon_golden::structures::{BinarySet, Set};
 use kenyon_golden::{Dim, Generator, Hypervector, ItemMemory};
 
-use super::figure::percent;
-use super::{Context, Experiment, Figure, Target};
-use crate::{Error, Result};
+use crate::Result;
+use crate::reproduce::{Context, Experiment, Figure, Findings, Target};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
     name: "sets",
     about: "Membership by a threshold on a bundle, beside the normal approximation",
+    data: &[],
     run,
 };
 
@@ -23,13 +23,14 @@ const TRIALS: usize = 40_000;
 /// this share of it.
 const APPROXIMATION: f64 = 0.05;
 
-fn run(_: &Context<'_>) -> Result<Vec<Figure>> {
-    let shapes = SHAPES.iter().map(|&(dim, len)| measure(Dim::new(dim)?, len));
-    let figures: std::result::Result<Vec<_>, _> = shapes.collect();
-    Ok(figures.map_err(Error::input)?.concat())
+fn run(_: &Context<'_>) -> Result<Findings> {
+    let shapes = SHAPES
+        .iter()
+        .map(|&(dim, len)| measure(Dim::new(dim)?, len));
+    Ok(shapes.collect::<Result<Vec<_>>>()?.concat().into())
 }
 
-fn measure(dim: Dim, len: usize) -> std::result::Result<[Figure; 2], kenyon_golden::Error> {
+fn measure(dim: Dim, len: usize) -> Result<[Figure; 2]> {
     let mut generator = Generator::new(len as u64);
     let (mut counter_errors, mut bit_errors) = (0, 0);
     for _ in 0..TRIALS / len {
@@ -49,16 +50,16 @@ fn measure(dim: Dim, len: usize) -> std::result::Result<[Figure; 2], kenyon_gold
 
     let figure = |kind, errors, theory: f64| {
         let standard_error = (theory * (1.0 - theory) / (2 * TRIALS) as f64).sqrt();
-        Figure {
-            label: format!("errors (%), {len} members, D = {dim}, {kind}"),
-            published: Some(100.0 * theory),
-            ours: percent(errors, 2 * TRIALS),
-            target: Target::Near {
-                value: 100.0 * theory,
-                tolerance: 100.0 * (3.0 * standard_error + APPROXIMATION * theory),
-            },
-        }
+        let target = Target::Near {
+            value: 100.0 * theory,
+            tolerance: 100.0 * (3.0 * standard_error + APPROXIMATION * theory),
+        };
+        let label = format!("errors (%), {len} members, D = {dim}, {kind}");
+        Figure::share(label, errors, 2 * TRIALS, target).published(100.0 * theory)
     };
     let either_error = (Set::error_rate(dim, len) + Set::error_rate(dim, len - 1)) / 2.0;
-    Ok([figure("counters", counter_errors, either_error), figure("1 bit", bit_errors, BinarySet::error_rate(dim, len))])
+    Ok([
+        figure("counters", counter_errors, either_error),
+        figure("1 bit", bit_errors, BinarySet::error_rate(dim, len)),
+    ])
 }

@@ -1,0 +1,5 @@
+//! The experiments of Olshausen's talk: phasors and factorization.
+
+use super::Experiment;
+
+pub(super) const EXPERIMENTS: &[Experiment] = &[];
