@@ -74,6 +74,57 @@ pub enum Error {
     /// No structure that a decoder found adds up to the sum that it was given.
     #[error("the sum does not decode exactly: it is noisy, or holds too much for its dimension")]
     Undecodable,
+    /// A number is NaN, infinite or outside its limits.
+    #[error("{what} must be {allowed}")]
+    BadNumber {
+        /// What the number means.
+        what: &'static str,
+        /// What it may be.
+        allowed: &'static str,
+    },
+    /// A list holds NaN or an infinity.
+    #[error("{what} holds NaN or an infinity, at position {index}")]
+    NotFinite {
+        /// The list, such as "a codeword".
+        what: &'static str,
+        /// The first such place, from 0.
+        index: usize,
+    },
+    /// Something that must have a direction is zero throughout.
+    #[error("{what} is blank")]
+    Blank {
+        /// What it is, such as "a template".
+        what: &'static str,
+    },
+    /// Two moduli are not coprime, so different numbers would have the same residues.
+    #[error("the moduli {first} and {second} share the factor {factor}")]
+    SharedFactor {
+        /// The earlier modulus.
+        first: u32,
+        /// The later modulus.
+        second: u32,
+        /// Their greatest common divisor.
+        factor: u32,
+    },
+    /// Residue vectors can be multiplied only where every modulus is prime.
+    #[error("multiplication needs prime moduli, and {modulus} is not prime")]
+    NotPrime {
+        /// The first modulus that is not.
+        modulus: u32,
+    },
+    /// A residue vector was made with other moduli, another dimension or another seed.
+    #[error("the vector belongs to another residue system")]
+    ForeignResidues,
+    /// An image has the wrong width or height.
+    #[error("{what} is {} x {} pixels, but scenes are {} x {}", found[0], found[1], scene[0], scene[1])]
+    ImageSize {
+        /// "the image" or "a template".
+        what: &'static str,
+        /// Its width and height.
+        found: [usize; 2],
+        /// A scene's width and height.
+        scene: [usize; 2],
+    },
     /// An index is past the last item.
     #[error("there is no item {index} among {len} items")]
     NoSuchItem {
@@ -113,6 +164,15 @@ impl Error {
             expected,
             found,
         })
+    }
+
+    /// Refuses a list of which an entry is not `finite`.
+    pub(crate) fn check_finite(
+        what: &'static str,
+        finite: impl IntoIterator<Item = bool>,
+    ) -> Result<(), Self> {
+        let first = finite.into_iter().position(|finite| !finite);
+        first.map_or(Ok(()), |index| Err(Self::NotFinite { what, index }))
     }
 
     /// Refuses a vector of another dimension than `expected`.

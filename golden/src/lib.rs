@@ -25,6 +25,7 @@ mod generator;
 mod hypervector;
 mod kernel;
 mod memory;
+pub mod phasor;
 pub mod resonator;
 mod search;
 mod selection;

@@ -2,19 +2,23 @@
 
 mod adders;
 mod block;
+mod cosines;
 mod lanes;
 mod positions;
 mod projection;
 mod ranking;
+mod shuffle;
 
 use std::fmt;
 use std::sync::LazyLock;
 
 pub(crate) use block::{Block, planes_for};
+pub(crate) use cosines::{ROWS_AT_ONCE, Tally, score_rows};
 pub(crate) use lanes::Lanes;
 pub(crate) use positions::Positions;
 pub(crate) use projection::{Projection, Ternary};
 pub(crate) use ranking::{Counters, Ranking};
+pub(crate) use shuffle::{Bytes, Shuffle, ShuffleJob, Table};
 
 /// An instruction set that this processor has. Every kernel gives the same answers.
 ///

@@ -87,7 +87,7 @@ pub(super) fn check(codebooks: &[ItemMemory]) -> Result<Dim, Error> {
     Ok(dim)
 }
 
-fn check_sizes(mut sizes: impl ExactSizeIterator<Item = usize>) -> Result<(), Error> {
+pub(crate) fn check_sizes(mut sizes: impl ExactSizeIterator<Item = usize>) -> Result<(), Error> {
     Error::check_range("the number of codebooks", sizes.len(), FACTORS)?;
     sizes.try_for_each(|size| Error::check_range("a codebook's size", size, 1..=MAX_CODEWORDS))
 }

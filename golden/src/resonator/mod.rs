@@ -14,3 +14,7 @@ pub use published::{PublishedResonator, PublishedRule};
 pub use settings::Settings;
 pub use sparse::Resonator;
 pub use sweeps::Factorization;
+
+pub(crate) use codebooks::check_sizes;
+pub(crate) use sparse::Xorshift32;
+pub(crate) use sweeps::{Network, Schedule};

@@ -143,10 +143,10 @@ impl Network for Sparse<'_> {
 }
 
 /// Marsaglia's xorshift generator (13, 17, 5): three layers of XOR in hardware.
-struct Xorshift32(u32);
+pub(crate) struct Xorshift32(pub u32);
 
 impl Xorshift32 {
-    fn below(&mut self, bound: usize) -> usize {
+    pub fn below(&mut self, bound: usize) -> usize {
         self.0 ^= self.0 << 13;
         self.0 ^= self.0 >> 17;
         self.0 ^= self.0 << 5;

@@ -17,7 +17,7 @@ pub struct Factorization {
 }
 
 /// One rule's estimates for one input.
-pub(super) trait Network {
+pub(crate) trait Network {
     /// Sets the estimates to a starting point.
     fn restart(&mut self);
 
@@ -30,16 +30,29 @@ pub(super) trait Network {
 
 /// When a network restarts and stops.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Schedule {
+pub(crate) struct Schedule {
     factors: usize,
     restart: u32,
     max_sweeps: u32,
     accept: Distance,
+    patience: u32,
 }
 
 impl Schedule {
-    pub fn new(
+    pub(super) fn new(
         codebooks: &Codebooks,
+        restart: u32,
+        max_sweeps: u32,
+        accept: Distance,
+    ) -> Result<Self, Error> {
+        let (factors, farthest) = (codebooks.memories().len(), codebooks.dim().get());
+        Self::over(factors, farthest, restart, max_sweeps, accept)
+    }
+
+    /// A schedule for `factors` whose product is at most `farthest` from any input.
+    pub fn over(
+        factors: usize,
+        farthest: usize,
         restart: u32,
         max_sweeps: u32,
         accept: Distance,
@@ -47,13 +60,19 @@ impl Schedule {
         let positive = 1..=u32::MAX as usize;
         Error::check_range("`restart`", restart as usize, positive.clone())?;
         Error::check_range("`max_sweeps`", max_sweeps as usize, positive)?;
-        Error::check_range("`accept`", accept.get() as usize, 0..=codebooks.dim().get())?;
+        Error::check_range("`accept`", accept.get() as usize, 0..=farthest)?;
         Ok(Self {
-            factors: codebooks.memories().len(),
+            factors,
             restart,
             max_sweeps,
             accept,
+            patience: 0,
         })
+    }
+
+    /// Goes on after a candidate is accepted, until `patience` sweeps in a row find none nearer.
+    pub fn with_patience(self, patience: u32) -> Self {
+        Self { patience, ..self }
     }
 
     /// Sweeps until a candidate is accepted or the limit is reached.
@@ -64,8 +83,9 @@ impl Schedule {
         )
     }
 
+    /// [`run`](Self::run), for a caller that has entered a kernel already.
     #[inline(always)]
-    fn sweep(&self, network: &mut impl Network) -> Factorization {
+    pub fn sweep(&self, network: &mut impl Network) -> Factorization {
         let mut candidates = vec![0; self.factors];
         let mut best = Factorization {
             solved: false,
@@ -73,7 +93,8 @@ impl Schedule {
             distance: Distance::new(u32::MAX),
             factors: candidates.clone(),
         };
-        while !best.solved && best.sweeps < self.max_sweeps {
+        let mut waited = 0;
+        while !(best.solved && waited >= self.patience) && best.sweeps < self.max_sweeps {
             if best.sweeps.is_multiple_of(self.restart) {
                 network.restart();
             }
@@ -82,7 +103,9 @@ impl Schedule {
             }
             best.sweeps += 1;
             let distance = network.verify(&candidates);
+            waited += 1;
             if distance < best.distance {
+                waited = 0;
                 best.solved = distance <= self.accept;
                 best.distance = distance;
                 best.factors.copy_from_slice(&candidates);

@@ -1,0 +1,411 @@
+//! Scene analysis: from an image to the shape, colour and place of each object in it.
+
+mod image;
+mod whitening;
+
+use num_complex::Complex64;
+
+pub use image::{Colour, Image};
+
+use super::explain::dot;
+use super::phase::unit;
+use super::{
+    Codebook, PhaseBits, PhasorResonator, PhasorSettings, Phasors, Polar, Powers, Precision,
+    explain_away,
+};
+use crate::{Dim, Error, Factorization, Generator};
+
+/// The most shapes, and the most colours.
+const MAX_CHOICES: usize = 256;
+/// The largest dimension, twice what the authors use.
+const MAX_DIM: usize = 1 << 16;
+/// A scene is solved when its objects leave no more than this share of its energy.
+const MOST_UNEXPLAINED: f64 = 0.5;
+/// Below this energy for each component, a scene vector is rounding error.
+const EMPTY: f64 = 1e-12;
+/// The share of the templates' mean power below which a frequency is not amplified further.
+const POWER_FLOOR: f64 = 0.1;
+/// Parts of different objects can be more similar to a scene than chance, but not this similar.
+const LEAST_SIMILARITY: f64 = 0.25;
+
+/// A template in a colour, with its top left corner at a pixel. It wraps round the scene's edges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Object {
+    /// Which template.
+    pub shape: usize,
+    /// Which colour.
+    pub colour: usize,
+    /// The column.
+    pub x: usize,
+    /// The row.
+    pub y: usize,
+}
+
+/// What a scene holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Analysis {
+    /// Whether the objects explain at least half of the scene. An empty scene is solved.
+    pub solved: bool,
+    /// The objects, in the order they were found.
+    pub objects: Vec<Object>,
+    /// The share of the scene vector's energy that they leave.
+    pub unexplained: f64,
+    /// How many factorizations it took.
+    pub factorizations: usize,
+    /// Their sweeps, in all.
+    pub sweeps: u64,
+}
+
+/// Renner and others' scene code: an image is `sum(I(x, y, c) * C_c * H^x * V^y)`, so an object is
+/// the product of four factors: its shape, its colour, `H^x` and `V^y`.
+///
+/// A component is then a Fourier coefficient of the image. Each is divided by the templates' mean
+/// strength at its frequency, and the constant term is left out, so an even background is ignored.
+/// The codebooks hold the phases of the whitened templates and colours. Answers are checked, and
+/// explained away, with the templates and colours as they are.
+///
+/// ```
+/// use kenyon_golden::Dim;
+/// use kenyon_golden::phasor::{Image, Object, PhaseBits, SceneCode};
+///
+/// let template = |rows: &str| Image::new([3, 3], rows.bytes().map(|b| f32::from(b == b'#')).collect());
+/// let templates = vec![template(".#.###.#.")?, template("#..#..###")?, template("#.#.#.#.#")?];
+/// let code = SceneCode::new([16, 16], templates, SceneCode::COLOURS.to_vec(), Dim::new(1024)?, 1)?;
+/// let resonator = code.resonator(PhaseBits::USUAL)?;
+///
+/// let object = Object { shape: 1, colour: 4, x: 9, y: 2 };
+/// let image = code.render(&[object])?;
+/// let found = code.analyse(&image, 3, resonator.precision(), |input| resonator.factorize(input))?;
+/// assert_eq!(found.objects, [object]);
+/// # Ok::<(), kenyon_golden::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct SceneCode {
+    size: [usize; 2],
+    templates: Vec<Image<f32>>,
+    colours: Vec<Colour>,
+    /// Each component's frequency across and down.
+    frequencies: Vec<[usize; 2]>,
+    /// Each component's `C_c`, for red, green and blue.
+    channels: Vec<[Complex64; 3]>,
+    gains: Vec<f64>,
+    shape_vectors: Vec<Vec<Complex64>>,
+    colour_vectors: Vec<Vec<Complex64>>,
+}
+
+impl SceneCode {
+    /// Red, green, blue, yellow, magenta, cyan and white.
+    pub const COLOURS: [Colour; 7] = [
+        [1.0, 0.0, 0.0],
+        [0.0, 1.0, 0.0],
+        [0.0, 0.0, 1.0],
+        [1.0, 1.0, 0.0],
+        [1.0, 0.0, 1.0],
+        [0.0, 1.0, 1.0],
+        [1.0, 1.0, 1.0],
+    ];
+
+    /// A code for scenes of this width and height.
+    ///
+    /// # Errors
+    /// Unless the sides are 2 to 512, and there are 1 to 256 templates and as many colours at most,
+    /// none of them blank or with NaN, and no template is larger than a scene.
+    pub fn new(
+        size: [usize; 2],
+        templates: Vec<Image<f32>>,
+        colours: Vec<Colour>,
+        dim: Dim,
+        seed: u64,
+    ) -> Result<Self, Error> {
+        check(size, &templates, &colours, dim)?;
+        let mut generator = Generator::new(seed);
+        let [width, height] = size;
+        let mut every =
+            Vec::from_iter((1..width * height).map(|index| [index % width, index / width]));
+        generator.shuffle(&mut every);
+        let frequencies = Vec::from_iter(every.into_iter().cycle().take(dim.get()));
+        let channels =
+            Vec::from_iter((0..dim.get()).map(|_| [(); 3].map(|()| unit(generator.uniform()))));
+
+        let spectra = Vec::from_iter(
+            templates
+                .iter()
+                .map(|template| template.spectrum(size, &frequencies, |value| value)),
+        );
+        if spectra
+            .iter()
+            .any(|spectrum| dot(spectrum, spectrum) < EMPTY * dim.get() as f64)
+        {
+            return Err(Error::Blank { what: "a template" });
+        }
+        let power = |at: usize| {
+            spectra
+                .iter()
+                .map(|spectrum| spectrum[at].norm_sqr())
+                .sum::<f64>()
+                / spectra.len() as f64
+        };
+        let powers = Vec::from_iter((0..dim.get()).map(power));
+        let floor = POWER_FLOOR * powers.iter().sum::<f64>() / dim.get() as f64;
+        let gains = Vec::from_iter(powers.iter().map(|power| 1.0 / libm::sqrt(power + floor)));
+        let levelled = |spectrum: &Vec<Complex64>| {
+            spectrum
+                .iter()
+                .zip(&gains)
+                .map(|(value, gain)| value * gain)
+                .collect()
+        };
+        let mixed = |colour: &Colour| {
+            let mix = |channels: &[Complex64; 3]| {
+                channels
+                    .iter()
+                    .zip(colour)
+                    .map(|(channel, &share)| channel * f64::from(share))
+                    .sum()
+            };
+            channels.iter().map(mix).collect()
+        };
+        Ok(Self {
+            shape_vectors: spectra.iter().map(levelled).collect(),
+            colour_vectors: colours.iter().map(mixed).collect(),
+            size,
+            templates,
+            colours,
+            frequencies,
+            channels,
+            gains,
+        })
+    }
+
+    /// The width and height of a scene.
+    pub fn size(&self) -> [usize; 2] {
+        self.size
+    }
+
+    /// The shapes.
+    pub fn templates(&self) -> &[Image<f32>] {
+        &self.templates
+    }
+
+    /// The colours.
+    pub fn colours(&self) -> &[Colour] {
+        &self.colours
+    }
+
+    /// The codebooks of shape, colour, x and y. The last two are [`Powers`].
+    ///
+    /// # Errors
+    /// If whitening leaves nothing of a template or a colour.
+    pub fn codebooks(&self, bits: PhaseBits) -> Result<Vec<Codebook>, Error> {
+        let whitened = |vectors| {
+            let phases = |vector: &Vec<Complex64>| Phasors::from_complex(vector, bits);
+            Codebook::new(
+                &whitening::whiten(vectors)
+                    .iter()
+                    .map(phases)
+                    .collect::<Result<Vec<_>, _>>()?,
+            )
+        };
+        let shifts = |axis: usize| {
+            let frequencies = self
+                .frequencies
+                .iter()
+                .map(|frequency| frequency[axis] as i32);
+            Codebook::of_powers(
+                Powers::new(self.size[axis] as u32, frequencies.collect())?,
+                bits,
+            )
+        };
+        Ok(vec![
+            whitened(&self.shape_vectors)?,
+            whitened(&self.colour_vectors)?,
+            shifts(0)?,
+            shifts(1)?,
+        ])
+    }
+
+    /// A resonator over [`codebooks`](Self::codebooks), with settings that suit scenes.
+    ///
+    /// # Errors
+    /// As [`codebooks`](Self::codebooks).
+    pub fn resonator(&self, bits: PhaseBits) -> Result<PhasorResonator, Error> {
+        let codebooks = self.codebooks(bits)?;
+        let mut settings = PhasorSettings::for_unrelated(&codebooks, Precision::SUPERPOSED_BITS)?;
+        let rule = &mut settings.rule;
+        // Wrong answers are stable here, so it pays to restart often and to keep the best.
+        (rule.winners, rule.echo, rule.dead) = (12, 5, 0);
+        (rule.restart, rule.max_sweeps, settings.patience) = (7, 300, 70);
+        let precision = Precision::new(bits, settings.magnitude_bits)?;
+        rule.accept = rule
+            .accept
+            .min(precision.distance_at(codebooks[0].dim(), LEAST_SIMILARITY));
+        PhasorResonator::new(codebooks, settings)
+    }
+
+    /// The scene vector of `image`.
+    ///
+    /// # Errors
+    /// If the image has another size, or holds NaN or an infinity.
+    pub fn encode(&self, image: &Image) -> Result<Vec<Complex64>, Error> {
+        let what = "the image";
+        if image.size() != self.size {
+            return Err(Error::ImageSize {
+                what,
+                found: image.size(),
+                scene: self.size,
+            });
+        }
+        Error::check_finite(
+            what,
+            image
+                .pixels()
+                .iter()
+                .map(|pixel| pixel.iter().all(|value| value.is_finite())),
+        )?;
+        let spectra = [0, 1, 2]
+            .map(|channel| image.spectrum(self.size, &self.frequencies, |pixel| pixel[channel]));
+        let component = |at: usize| {
+            spectra
+                .iter()
+                .zip(self.channels[at])
+                .map(|(spectrum, channel)| spectrum[at] * channel)
+                .sum::<Complex64>()
+                * self.gains[at]
+        };
+        Ok((0..self.gains.len()).map(component).collect())
+    }
+
+    /// The image of `objects` on black. Where they overlap, light adds up to full brightness.
+    ///
+    /// # Errors
+    /// If there is no such shape, colour or pixel.
+    pub fn render(&self, objects: &[Object]) -> Result<Image, Error> {
+        let [width, height] = self.size;
+        let mut pixels = vec![[0.0f32; 3]; width * height];
+        for object in objects {
+            self.check_object(object)?;
+            let template = &self.templates[object.shape];
+            for (index, value) in template.pixels().iter().enumerate() {
+                let (x, y) = (
+                    object.x + index % template.size()[0],
+                    object.y + index / template.size()[0],
+                );
+                for (light, share) in pixels[y % height * width + x % width]
+                    .iter_mut()
+                    .zip(self.colours[object.colour])
+                {
+                    *light = (*light + value * share).min(1.0);
+                }
+            }
+        }
+        Image::new(self.size, pixels)
+    }
+
+    /// Finds up to `most` objects in `image`, by [`explain_away`]. `factorize` is a resonator over
+    /// [`codebooks`](Self::codebooks) that takes inputs of this `precision`.
+    ///
+    /// # Errors
+    /// If [`encode`](Self::encode) refuses the image, or `factorize` fails.
+    pub fn analyse<E: From<Error>>(
+        &self,
+        image: &Image,
+        most: usize,
+        precision: Precision,
+        factorize: impl FnMut(&Polar) -> Result<Factorization, E>,
+    ) -> Result<Analysis, E> {
+        let mut scene = self.encode(image)?;
+        if dot(&scene, &scene) < EMPTY * scene.len() as f64 {
+            scene.fill(Complex64::ZERO);
+        }
+        let product = |factors: &[usize]| self.vector_of(&object_of(factors)?);
+        let found = explain_away(&scene, most, precision, product, factorize)?;
+        Ok(Analysis {
+            solved: found.unexplained <= MOST_UNEXPLAINED,
+            objects: found
+                .parts
+                .iter()
+                .map(|part| object_of(&part.factors))
+                .collect::<Result<_, _>>()?,
+            unexplained: found.unexplained,
+            factorizations: found.factorizations,
+            sweeps: found.sweeps,
+        })
+    }
+
+    /// The scene vector of `object` alone.
+    fn vector_of(&self, object: &Object) -> Result<Vec<Complex64>, Error> {
+        self.check_object(object)?;
+        let [across, down] = self.size.map(image::roots_of_unity);
+        let looks = self.shape_vectors[object.shape]
+            .iter()
+            .zip(&self.colour_vectors[object.colour]);
+        let placed = looks
+            .zip(&self.frequencies)
+            .map(|((shape, colour), [u, v])| {
+                shape
+                    * colour
+                    * across[u * object.x % across.len()]
+                    * down[v * object.y % down.len()]
+            });
+        Ok(placed.collect())
+    }
+
+    fn check_object(&self, object: &Object) -> Result<(), Error> {
+        Error::check_range(
+            "an object's shape",
+            object.shape,
+            0..=self.templates.len() - 1,
+        )?;
+        Error::check_range(
+            "an object's colour",
+            object.colour,
+            0..=self.colours.len() - 1,
+        )?;
+        Error::check_range("an object's x", object.x, 0..=self.size[0] - 1)?;
+        Error::check_range("an object's y", object.y, 0..=self.size[1] - 1)
+    }
+}
+
+fn object_of(factors: &[usize]) -> Result<Object, Error> {
+    Error::check_length("factors", 4, factors.len())?;
+    Ok(Object {
+        shape: factors[0],
+        colour: factors[1],
+        x: factors[2],
+        y: factors[3],
+    })
+}
+
+fn check(
+    size: [usize; 2],
+    templates: &[Image<f32>],
+    colours: &[Colour],
+    dim: Dim,
+) -> Result<(), Error> {
+    Error::check_range("a scene's width", size[0], 2..=image::MAX_SIDE)?;
+    Error::check_range("a scene's height", size[1], 2..=image::MAX_SIDE)?;
+    Error::check_range("the number of templates", templates.len(), 1..=MAX_CHOICES)?;
+    Error::check_range("the number of colours", colours.len(), 1..=MAX_CHOICES)?;
+    Error::check_range("a scene's dimension", dim.get(), 1..=MAX_DIM)?;
+    for template in templates {
+        let (what, found) = ("a template", template.size());
+        if found[0] > size[0] || found[1] > size[1] {
+            return Err(Error::ImageSize {
+                what,
+                found,
+                scene: size,
+            });
+        }
+        Error::check_finite(
+            what,
+            template.pixels().iter().map(|value| value.is_finite()),
+        )?;
+    }
+    for colour in colours {
+        Error::check_finite("a colour", colour.map(f32::is_finite))?;
+        if *colour == [0.0; 3] {
+            return Err(Error::Blank { what: "a colour" });
+        }
+    }
+    Ok(())
+}
