@@ -10,11 +10,13 @@ use crate::{Error, Result, console};
 const BUFFER_BYTES: usize = 1 << 16;
 
 /// One value of an answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Cell<'a> {
     /// A whole number.
     Number(i64),
+    /// A finite number, printed with the fewest digits that read back the same.
+    Decimal(f64),
     /// `true` or `false`.
     Truth(bool),
     /// A user's text, which is quoted where the format needs it.
@@ -112,6 +114,10 @@ fn push_record<'c>(
     for cell in cells {
         writer.write_field(match cell {
             Cell::Number(number) => digits.format(number),
+            Cell::Decimal(number) => {
+                writer.write_field(number.to_string())?;
+                continue;
+            }
             Cell::Truth(true) => "true",
             Cell::Truth(false) => "false",
             Cell::Text(text) if is_formula(text) => {

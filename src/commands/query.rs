@@ -73,10 +73,7 @@ pub fn query(
     in_batches(queries.rows(), |rows| {
         match &mut hardware {
             None => queries.answer(rows, &mut answers)?,
-            Some(hardware) => {
-                let replies = hardware.ask(&queries.requests(rows.clone())?)?;
-                queries.decode(rows, &replies, &mut answers)?;
-            }
+            Some(hardware) => queries.ask(rows, &mut |sent| hardware.ask(sent), &mut answers)?,
         }
         answers.flush()
     })?;

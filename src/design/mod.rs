@@ -98,7 +98,10 @@ pub struct InputOptions {
     pub reading: ReadOptions,
 }
 
-/// A file of queries that has been read, to be answered in software or in hardware.
+/// Sends requests to running hardware, and returns the body of each reply.
+pub type Ask<'a> = dyn FnMut(&[Request]) -> Result<Vec<Vec<u32>>> + 'a;
+
+/// A file of queries that has been read, to be answered in software or in hardware, in order.
 pub trait Queries {
     /// How many there are.
     fn rows(&self) -> usize;
@@ -111,12 +114,11 @@ pub trait Queries {
         Ok(Vec::new())
     }
 
-    /// The requests that ask hardware about `rows`.
+    /// The requests that sound hardware gets when it is asked about `rows`.
     fn requests(&self, rows: Range<usize>) -> Result<Vec<Request>>;
 
-    /// Writes the answers in `replies`, the bodies of the replies to the requests for `rows`.
-    fn decode(&self, rows: Range<usize>, replies: &[Vec<u32>], answers: &mut Answers)
-    -> Result<()>;
+    /// Writes `hardware`'s answers to `rows`. A request may depend on earlier replies.
+    fn ask(&self, rows: Range<usize>, hardware: &mut Ask, answers: &mut Answers) -> Result<()>;
 
     /// Tells the user what there is to say after the last answer.
     fn conclude(&self) {}

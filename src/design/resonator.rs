@@ -11,7 +11,7 @@ use kenyon_golden::{
 };
 use kenyon_rtl::{Engine, Hardware, Request, ResonatorEngine};
 
-use super::{Design, EngineKind, FILE_NAME, InputOptions, Keys, Queries, Value};
+use super::{Ask, Design, EngineKind, FILE_NAME, InputOptions, Keys, Queries, Value};
 use crate::answers::{Answers, Cell};
 use crate::npy::{self, MAX_COMPONENTS, VectorReader};
 use crate::output::Files;
@@ -186,15 +186,11 @@ impl Queries for Products<'_> {
         Ok(engine.requests(&self.vectors[rows])?)
     }
 
-    fn decode(
-        &self,
-        rows: Range<usize>,
-        replies: &[Vec<u32>],
-        answers: &mut Answers,
-    ) -> Result<()> {
+    fn ask(&self, rows: Range<usize>, hardware: &mut Ask, answers: &mut Answers) -> Result<()> {
+        let replies = hardware(&self.requests(rows.clone())?)?;
         let engine = self.design.resonator_engine()?;
         (rows.zip(replies))
-            .try_for_each(|(row, reply)| write(row, engine.factorization(reply)?, answers))
+            .try_for_each(|(row, reply)| write(row, engine.factorization(&reply)?, answers))
     }
 }
 

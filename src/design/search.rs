@@ -8,7 +8,7 @@ use std::path::Path;
 use kenyon_golden::{Dim, Distance, Generator, Hypervector, ItemMemory, Match, Selection};
 use kenyon_rtl::{Engine, Hardware, Request, SearchEngine};
 
-use super::{Design, EngineKind, FILE_NAME, Filling, InputOptions, Keys, Queries};
+use super::{Ask, Design, EngineKind, FILE_NAME, Filling, InputOptions, Keys, Queries};
 use crate::answers::Answers;
 use crate::console::counted;
 use crate::npy::{self, MAX_VECTORS, VectorReader};
@@ -171,16 +171,12 @@ impl Queries for SearchQueries<'_> {
         Ok(engine.query_requests(&self.vectors[rows])?)
     }
 
-    fn decode(
-        &self,
-        rows: Range<usize>,
-        replies: &[Vec<u32>],
-        answers: &mut Answers,
-    ) -> Result<()> {
+    fn ask(&self, rows: Range<usize>, hardware: &mut Ask, answers: &mut Answers) -> Result<()> {
+        let replies = hardware(&self.requests(rows.clone())?)?;
         let engine = self.design.search_engine()?;
         let mut lists = Vec::new();
         for reply in replies {
-            lists.extend(engine.matches(reply)?);
+            lists.extend(engine.matches(&reply)?);
         }
         if lists.len() != rows.len() {
             return Err(kenyon_rtl::Error::MalformedReply.into());

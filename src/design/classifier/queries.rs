@@ -12,7 +12,7 @@ use crate::Result;
 use crate::answers::{Answers, Cell};
 use crate::console::note;
 use crate::data::ReadOptions;
-use crate::design::Queries;
+use crate::design::{Ask, Queries};
 use crate::prepare::Samples;
 use crate::score::{self, Accuracy};
 
@@ -90,12 +90,8 @@ impl Queries for Rows<'_> {
             .classify_requests(&self.samples.slices(rows))?)
     }
 
-    fn decode(
-        &self,
-        rows: Range<usize>,
-        replies: &[Vec<u32>],
-        answers: &mut Answers,
-    ) -> Result<()> {
+    fn ask(&self, rows: Range<usize>, hardware: &mut Ask, answers: &mut Answers) -> Result<()> {
+        let replies = hardware(&self.requests(rows.clone())?)?;
         let engine = self.design.classifier_engine()?;
         let found = replies
             .iter()
