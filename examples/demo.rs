@@ -142,21 +142,22 @@ impl Part {
 
     /// What `kenyon query --on rtl` prints, which must be what the golden model prints.
     fn simulated_answers<Row: DeserializeOwned>(&self) -> Result<Vec<Row>> {
-        let queries = (self.stored).read_queries(&self.input, &InputOptions::default())?;
         let (mut golden, mut rtl) = (Vec::new(), Vec::new());
         for (on, out) in [(On::Golden, &mut golden), (On::Rtl, &mut rtl)] {
-            query(&self.stored, &*queries, on, Console::default(), out)?;
+            let mut queries = (self.stored).read_queries(&self.input, &InputOptions::default())?;
+            query(&self.stored, &mut *queries, on, Console::default(), out)?;
         }
         if rtl != golden {
             return Err(Error::check(
                 "the hardware's answers are not the golden model's",
             ));
         }
+        let rows = parse(&rtl)?;
         println!(
             "Agreement     all {} answers equal the golden model's",
-            queries.rows()
+            rows.len()
         );
-        parse(&rtl)
+        Ok(rows)
     }
 
     /// What `kenyon cosim` and `kenyon build` do.

@@ -1,8 +1,10 @@
 //! How well a classifier does on labelled rows.
 
+use std::collections::HashMap;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
 use indicatif::HumanCount;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
@@ -18,6 +20,8 @@ const MATRIX_CLASSES: usize = 30;
 const SHOWN_MISTAKES: usize = 10;
 /// Longer labels head no column of the matrix, which then numbers its classes.
 const HEADING_WIDTH: usize = 10;
+/// A stream's labels are remembered up to this many, so that a column of IDs cannot fill memory.
+const REMEMBERED_LABELS: usize = 1 << 12;
 
 /// Right answers among some rows. In JSON it is their share.
 #[derive(Clone, Copy, Debug, Default)]
@@ -61,14 +65,62 @@ pub fn classes_of(names: &[String], labels: &Labels, file: &Path) -> Vec<Option<
         .iter()
         .zip(&classes)
         .filter(|(_, class)| class.is_none());
-    let unknown = listed(unknown.map(|(name, _)| quoted(name)));
+    note_unknown(unknown.map(|(name, _)| name), file);
+    classes
+}
+
+fn note_unknown<'a>(names: impl Iterator<Item = &'a String>, file: &Path) {
+    let (unknown, file) = (listed(names.map(|name| quoted(name))), file.display());
     if !unknown.is_empty() {
-        let file = file.display();
         note(format_args!(
             "{file}: labels that the design lacks count as wrong: {unknown}"
         ));
     }
-    classes
+}
+
+/// Marks the answers to a stream of rows against the rows' own labels.
+pub struct Marker {
+    file: PathBuf,
+    accuracy: Accuracy,
+    classes: HashMap<String, usize>,
+    unknown: IndexSet<String>,
+}
+
+impl Marker {
+    /// For the rows of `file`.
+    pub fn new(file: &Path) -> Self {
+        Self {
+            file: file.to_owned(),
+            accuracy: Accuracy::default(),
+            classes: HashMap::new(),
+            unknown: IndexSet::new(),
+        }
+    }
+
+    /// Counts the `answer` to a row whose label is `truth`.
+    pub fn mark(&mut self, answer: Option<usize>, truth: &str, labels: &Labels) {
+        let class = self.classes.get(truth).copied().or_else(|| {
+            let class = labels.find(truth, false);
+            match class {
+                _ if self.classes.len() + self.unknown.len() >= REMEMBERED_LABELS => {}
+                Some(class) => _ = self.classes.insert(truth.into(), class),
+                None => _ = self.unknown.insert(truth.into()),
+            }
+            class
+        });
+        self.accuracy.add(class.is_some() && class == answer);
+    }
+
+    /// Tells the user the accuracy, if any row had a label.
+    pub fn conclude(&self) {
+        note_unknown(self.unknown.iter(), &self.file);
+        if self.accuracy.rows > 0 {
+            let accuracy = self.accuracy;
+            note(format_args!(
+                "accuracy on the file's own labels: {accuracy}"
+            ));
+        }
+    }
 }
 
 /// Labelled samples that training never sees.

@@ -1,15 +1,17 @@
 //! `kenyon cosim`: the hardware beside the golden model, transaction by transaction.
 
-use std::fmt;
 use std::path::PathBuf;
+use std::{fmt, io};
 
 use indicatif::HumanCount;
+use kenyon_rtl::{Reference, Request};
 use serde::Serialize;
 use tempfile::TempDir;
 
 use super::Summary;
+use crate::answers::Answers;
 use crate::console::{Console, counted};
-use crate::design::{InputOptions, StoredDesign};
+use crate::design::{InputOptions, Queries, StoredDesign};
 use crate::output::OutputFile;
 use crate::progress::Progress;
 use crate::{Error, Result, simulation};
@@ -117,14 +119,36 @@ fn plan(stored: &StoredDesign, seed: u64, options: &Options) -> Result<kenyon_si
     let has_items = options.input_options.items.is_some();
     match &options.input {
         Some(input) => {
-            let queries = stored.read_queries(input, &options.input_options)?;
-            plan.queries = Some(queries.requests(0..queries.rows())?);
+            let mut queries = stored.read_queries(input, &options.input_options)?;
             plan.load = has_items.then(|| queries.load()).transpose()?;
+            plan.queries = Some(requests_of(&mut *queries, stored)?);
         }
         None if has_items => return Err(Error::input("`--items` needs queries from `--input`")),
         None => {}
     }
     Ok(plan)
+}
+
+/// What sound hardware is sent for `queries`. The engine's model stands in for it, as a request
+/// may depend on earlier replies.
+fn requests_of(queries: &mut dyn Queries, stored: &StoredDesign) -> Result<Vec<Request>> {
+    let engine = stored.engine()?;
+    let (protocol, mut reference) = (engine.protocol(), Reference::new(engine));
+    let mut reply_to = |request: &Request| {
+        let reply = reference.predict(&protocol.pack(request)).reply;
+        Ok(protocol.body(&protocol.pack_words(reply.iter().map(|word| word.value)))?)
+    };
+    for request in queries.load()? {
+        reply_to(&request)?;
+    }
+    let (mut sent, mut nowhere) = (Vec::new(), io::sink());
+    let mut record = |requests: &[Request]| {
+        sent.extend_from_slice(requests);
+        requests.iter().map(&mut reply_to).collect()
+    };
+    let mut answers = Answers::json(&mut nowhere, stored.design().columns());
+    while queries.answer(usize::MAX, Some(&mut record), &mut answers)? > 0 {}
+    Ok(sent)
 }
 
 impl Report {

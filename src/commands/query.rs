@@ -1,7 +1,6 @@
 //! `kenyon query`: a design's answers, from the golden model or from its hardware.
 
 use std::io::{self, IsTerminal, Write};
-use std::ops::Range;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -10,7 +9,7 @@ use kenyon_sim::StreamDriver;
 
 use crate::answers::Answers;
 use crate::console::Console;
-use crate::design::{Filling, InputOptions, Queries, StoredDesign};
+use crate::design::{Ask, Filling, InputOptions, Queries, StoredDesign};
 use crate::progress::Progress;
 use crate::{Error, Result, simulation};
 
@@ -22,7 +21,7 @@ const BATCH_TIME: Duration = Duration::from_millis(100);
 pub struct Args {
     /// The design file, or its folder
     design: PathBuf,
-    /// The queries: a .npy file of vectors, or a classifier's table or text
+    /// The queries: a .npy file of vectors, a table or a text; - reads a table or text from standard input
     input: PathBuf,
     /// What computes the answers, which are the same on each
     #[arg(long, value_enum, default_value_t = On::Golden)]
@@ -48,15 +47,15 @@ impl Args {
             return Err(Error::input(format!("{design} stores no items to search"))
                 .help("add `--items FILE.npy`, or name them in the design with `items`"));
         }
-        let queries = stored.read_queries(&self.input, &self.options)?;
-        query(&stored, &*queries, self.on, console, &mut io::stdout())
+        let mut queries = stored.read_queries(&self.input, &self.options)?;
+        query(&stored, &mut *queries, self.on, console, &mut io::stdout())
     }
 }
 
 /// Writes the answers of `stored` to `queries` as they come: as CSV, or as `console` asks.
 pub fn query(
     stored: &StoredDesign,
-    queries: &dyn Queries,
+    queries: &mut dyn Queries,
     on: On,
     console: Console,
     out: &mut dyn Write,
@@ -70,12 +69,12 @@ pub fn query(
         true => Answers::json(out, columns),
         false => Answers::csv(out, columns)?,
     };
-    in_batches(queries.rows(), |rows| {
-        match &mut hardware {
-            None => queries.answer(rows, &mut answers)?,
-            Some(hardware) => queries.ask(rows, &mut |sent| hardware.ask(sent), &mut answers)?,
-        }
-        answers.flush()
+    in_batches(queries.remaining(), |most| {
+        let mut ask = (hardware.as_mut()).map(|hardware| |sent: &[Request]| hardware.ask(sent));
+        let ask = ask.as_mut().map(|ask| ask as &mut Ask);
+        let answered = queries.answer(most, ask, &mut answers)?;
+        answers.flush()?;
+        Ok(answered)
     })?;
     answers.finish()?;
     queries.conclude();
@@ -107,18 +106,24 @@ impl<'a> Running<'a> {
     }
 }
 
-fn in_batches(rows: usize, mut answer: impl FnMut(Range<usize>) -> Result<()>) -> Result<()> {
+/// Calls `answer` with a number of rows until it answers none.
+pub(super) fn in_batches(
+    rows: Option<usize>,
+    mut answer: impl FnMut(usize) -> Result<usize>,
+) -> Result<()> {
     // On a terminal the answers themselves show progress, and a bar would cut into them.
-    let progress = (!io::stdout().is_terminal()).then(|| Progress::counting("Answering", rows));
-    let (mut done, mut size) = (0, 4 * rayon::current_num_threads());
-    while done < rows {
-        let (batch, started) = (done..rows.min(done + size), Instant::now());
-        answer(batch.clone())?;
-        progress.iter().for_each(|bar| bar.advance(batch.len()));
-        done = batch.end;
-        if started.elapsed() < BATCH_TIME {
+    let rows = rows.filter(|_| !io::stdout().is_terminal());
+    let progress = rows.map(|rows| Progress::counting("Answering", rows));
+    let mut size = 4 * rayon::current_num_threads();
+    loop {
+        let started = Instant::now();
+        let answered = answer(size)?;
+        if answered == 0 {
+            return Ok(());
+        }
+        progress.iter().for_each(|bar| bar.advance(answered));
+        if answered == size && started.elapsed() < BATCH_TIME {
             size *= 2;
         }
     }
-    Ok(())
 }

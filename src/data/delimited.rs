@@ -19,7 +19,7 @@ use crate::console::counted;
 use crate::{Error, Result};
 
 /// The start of the file that shows its separator.
-const SNIFFED_BYTES: u64 = 1 << 16;
+const SNIFFED_BYTES: usize = 1 << 16;
 const SEPARATOR_ADVICE: &str = "name the separator with `--separator`";
 /// The rows that show the header and the spelling of numbers: this many, or fewer if they are wide.
 const HEAD_ROWS: usize = 1000;
@@ -37,20 +37,21 @@ struct Delimited {
 }
 
 /// Opens a table. `known` holds folded names that its header is likely to use.
+/// No line past `lines_at_hand` is read ahead.
 pub fn open(
     path: &Path,
     bytes: Bytes,
+    lines_at_hand: u64,
     known: &HashSet<String>,
     options: &ReadOptions,
 ) -> Result<Rows> {
     let mut origin = Origin::new(path, "line", options.skip_bad_rows);
-    let (mut records, separator) = records(path, bytes, options)?;
+    let (mut records, separator) = records(path, bytes, lines_at_hand, options)?;
     let (mut head, mut cells, mut row) = (Vec::new(), 0, Row::default());
     let wanted = |head: &[Row], cells| {
-        let header_ahead = head.last().map(|row| row.place) < options.header;
-        header_ahead
-            || head.len() < FEWEST_HEAD_ROWS
-            || (head.len() < HEAD_ROWS && cells < HEAD_CELLS)
+        let line = head.last().map(|row| row.place);
+        let few = head.len() < FEWEST_HEAD_ROWS || (head.len() < HEAD_ROWS && cells < HEAD_CELLS);
+        line < options.header || (few && line < Some(lines_at_hand))
     };
     while wanted(&head, cells) && records.next(&mut row)? {
         cells += row.ends.len();
@@ -84,16 +85,22 @@ pub fn open(
     Ok(Rows::new(origin, spelling, source))
 }
 
-fn records(path: &Path, bytes: Bytes, options: &ReadOptions) -> Result<(Records, u8)> {
+fn records(
+    path: &Path,
+    bytes: Bytes,
+    lines_at_hand: u64,
+    options: &ReadOptions,
+) -> Result<(Records, u8)> {
     let mut text = source::decoded(bytes, options.encoding);
     let mut start = Vec::new();
-    (text.by_ref().take(SNIFFED_BYTES).read_to_end(&mut start))
-        .and_then(|_| {
-            text.by_ref()
-                .take(MAX_ROW_BYTES as u64)
-                .read_until(b'\n', &mut start)
-        })
-        .map_err(|error| Error::reading(path, error))?;
+    for _ in 0..lines_at_hand {
+        let mut line = text.by_ref().take(MAX_ROW_BYTES as u64);
+        let length =
+            (line.read_until(b'\n', &mut start)).map_err(|error| Error::reading(path, error))?;
+        if length == 0 || start.len() >= SNIFFED_BYTES {
+            break;
+        }
+    }
     let separator = match options.separator {
         Some(separator) => separator,
         None => sniff(&start, options)

@@ -8,6 +8,7 @@ mod arrays;
 mod cell;
 mod delimited;
 mod layout;
+mod live;
 pub mod moment;
 mod number;
 mod options;
@@ -19,6 +20,7 @@ mod source;
 mod texts;
 
 pub use cell::{Cell, Spelling, fold};
+pub use live::is_live;
 pub use options::ReadOptions;
 pub use origin::{Origin, Tally, listed, quoted};
 pub use row::{Content, Field, Heading, Row};

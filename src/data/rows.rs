@@ -9,7 +9,7 @@ use super::cell::{Spelling, fold};
 use super::options::ReadOptions;
 use super::origin::Origin;
 use super::row::{Content, Heading, Row};
-use super::{arff, arrays, delimited, source, texts};
+use super::{arff, arrays, delimited, live, source, texts};
 use crate::console::counted;
 use crate::{Error, Result};
 
@@ -32,6 +32,8 @@ pub struct Expected {
     pub names: Vec<String>,
     /// Whether a file that is not named as a table holds a text on each line.
     pub text: bool,
+    /// Whether the rows of a pipe are wanted as they arrive, with no waiting for later ones.
+    pub prompt: bool,
 }
 
 /// The rows of a table, an array or a folder of texts, read one at a time.
@@ -98,7 +100,11 @@ impl Rows {
         if path.is_dir() {
             return texts::open_folder(path, options);
         }
-        let mut bytes = source::open(path)?;
+        let prompt = expected.is_some_and(|expected| expected.prompt);
+        let (mut bytes, lines_at_hand) = match prompt && live::is_live(path) {
+            true => live::open(path)?,
+            false => (source::open(path)?, u64::MAX),
+        };
         let start = bytes
             .fill_buf()
             .map_err(|error| Error::reading(path, error))?;
@@ -124,7 +130,7 @@ impl Rows {
                 .flat_map(|expected| &expected.names)
                 .map(String::as_str);
             let known: HashSet<String> = names.chain(LABEL_NAMES).map(fold).collect();
-            delimited::open(path, bytes, &known, options)
+            delimited::open(path, bytes, lines_at_hand, &known, options)
         }
     }
 

@@ -23,11 +23,19 @@ pub fn buffered(reader: impl Read + 'static) -> Bytes {
 
 /// Opens a file, or standard input for `-`, and decompresses it if need be.
 pub fn open(path: &Path) -> Result<Bytes> {
+    unpacked(path, open_raw(path)?)
+}
+
+pub fn open_raw(path: &Path) -> Result<Box<dyn Read + Send>> {
+    Ok(match path == Path::new("-") {
+        true => Box::new(io::stdin()),
+        false => Box::new(File::open(path).map_err(|error| Error::reading(path, error))?),
+    })
+}
+
+pub fn unpacked(path: &Path, raw: impl Read + 'static) -> Result<Bytes> {
     let failed = |error| Error::reading(path, error);
-    let mut raw = match path == Path::new("-") {
-        true => buffered(io::stdin()),
-        false => buffered(File::open(path).map_err(failed)?),
-    };
+    let mut raw = buffered(raw);
     // niffler refuses anything shorter than a magic number.
     if raw.fill_buf().map_err(failed)?.len() < 5 {
         return Ok(raw);

@@ -11,7 +11,6 @@ mod search;
 mod stored;
 
 use std::any::Any;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use kenyon_rtl::{Engine, Hardware, Request};
@@ -55,7 +54,7 @@ pub trait Design: Any {
     /// The columns of its answers, after `row`.
     fn columns(&self) -> Vec<String>;
 
-    /// Reads and checks a whole file of queries.
+    /// Opens a file of queries. An array is checked whole, and a table as far as memory allows.
     fn read_queries(&self, path: &Path, options: &InputOptions) -> Result<Box<dyn Queries + '_>>;
 
     /// Its hardware. That is made at the first call, as the golden model also runs designs that
@@ -101,25 +100,29 @@ pub struct InputOptions {
 /// Sends requests to running hardware, and returns the body of each reply.
 pub type Ask<'a> = dyn FnMut(&[Request]) -> Result<Vec<Vec<u32>>> + 'a;
 
-/// A file of queries that has been read, to be answered in software or in hardware, in order.
+/// Queries that are answered once and in order, in software or in hardware.
 pub trait Queries {
-    /// How many there are.
-    fn rows(&self) -> usize;
-
-    /// Writes the golden model's answers to `rows`.
-    fn answer(&self, rows: Range<usize>, answers: &mut Answers) -> Result<()>;
+    /// How many are still to be answered, unless more may yet arrive.
+    fn remaining(&self) -> Option<usize>;
 
     /// The requests that hardware needs before the first query.
     fn load(&self) -> Result<Vec<Request>> {
         Ok(Vec::new())
     }
 
-    /// The requests that sound hardware gets when it is asked about `rows`.
-    fn requests(&self, rows: Range<usize>) -> Result<Vec<Request>>;
-
-    /// Writes `hardware`'s answers to `rows`. A request may depend on earlier replies.
-    fn ask(&self, rows: Range<usize>, hardware: &mut Ask, answers: &mut Answers) -> Result<()>;
+    /// Answers up to `most` more queries, and tells how many: 0 at the end. It waits only for the
+    /// first of them. Without `hardware` the golden model answers; with it, a request may depend
+    /// on earlier replies.
+    fn answer(
+        &mut self,
+        most: usize,
+        hardware: Option<&mut Ask>,
+        answers: &mut Answers,
+    ) -> Result<usize>;
 
     /// Tells the user what there is to say after the last answer.
-    fn conclude(&self) {}
+    fn conclude(&mut self) {}
 }
+
+/// Queries in memory that are still to be answered, each with its row.
+pub type Backlog<T> = std::iter::Enumerate<std::vec::IntoIter<T>>;

@@ -1,7 +1,6 @@
 //! Resonator designs: which codeword of each codebook a product is made of.
 
 use std::cell::OnceCell;
-use std::ops::Range;
 use std::path::Path;
 
 use kenyon_golden::resonator::{FACTORS, MAX_CODEWORDS, product};
@@ -9,9 +8,9 @@ use kenyon_golden::{
     Dim, Distance, Factorization, Generator, Hypervector, ItemMemory, Resonator, Settings,
     random_codebooks,
 };
-use kenyon_rtl::{Engine, Hardware, Request, ResonatorEngine};
+use kenyon_rtl::{Engine, Hardware, ResonatorEngine};
 
-use super::{Ask, Design, EngineKind, FILE_NAME, InputOptions, Keys, Queries, Value};
+use super::{Ask, Backlog, Design, EngineKind, FILE_NAME, InputOptions, Keys, Queries, Value};
 use crate::answers::{Answers, Cell};
 use crate::npy::{self, MAX_COMPONENTS, VectorReader};
 use crate::output::Files;
@@ -153,7 +152,7 @@ impl Design for Factorizer {
     fn read_queries(&self, path: &Path, _: &InputOptions) -> Result<Box<dyn Queries + '_>> {
         Ok(Box::new(Products {
             design: self,
-            vectors: self.reader.clone().read(path)?,
+            vectors: self.reader.clone().read(path)?.into_iter().enumerate(),
         }))
     }
 
@@ -168,29 +167,34 @@ impl Design for Factorizer {
 
 struct Products<'a> {
     design: &'a Factorizer,
-    vectors: Vec<Hypervector>,
+    vectors: Backlog<Hypervector>,
 }
 
 impl Queries for Products<'_> {
-    fn rows(&self) -> usize {
-        self.vectors.len()
+    fn remaining(&self) -> Option<usize> {
+        Some(self.vectors.len())
     }
 
-    fn answer(&self, rows: Range<usize>, answers: &mut Answers) -> Result<()> {
-        let found = (self.design.resonator).factorize_batch(&self.vectors[rows.clone()])?;
-        (rows.zip(found)).try_for_each(|(row, found)| write(row, found, answers))
-    }
-
-    fn requests(&self, rows: Range<usize>) -> Result<Vec<Request>> {
-        let engine = self.design.resonator_engine()?;
-        Ok(engine.requests(&self.vectors[rows])?)
-    }
-
-    fn ask(&self, rows: Range<usize>, hardware: &mut Ask, answers: &mut Answers) -> Result<()> {
-        let replies = hardware(&self.requests(rows.clone())?)?;
-        let engine = self.design.resonator_engine()?;
-        (rows.zip(replies))
-            .try_for_each(|(row, reply)| write(row, engine.factorization(&reply)?, answers))
+    fn answer(
+        &mut self,
+        most: usize,
+        hardware: Option<&mut Ask>,
+        answers: &mut Answers,
+    ) -> Result<usize> {
+        let (rows, vectors): (Vec<_>, Vec<_>) = self.vectors.by_ref().take(most).unzip();
+        let found = match hardware {
+            None => self.design.resonator.factorize_batch(&vectors)?,
+            Some(hardware) => {
+                let engine = self.design.resonator_engine()?;
+                let replies = hardware(&engine.requests(&vectors)?)?;
+                let found = replies.iter().map(|reply| engine.factorization(reply));
+                found.collect::<Result<_, _>>()?
+            }
+        };
+        for (row, found) in rows.into_iter().zip(found) {
+            write(row, found, answers)?;
+        }
+        Ok(vectors.len())
     }
 }
 

@@ -2,13 +2,12 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::ops::Range;
 use std::path::Path;
 
 use kenyon_golden::{Dim, Distance, Generator, Hypervector, ItemMemory, Match, Selection};
 use kenyon_rtl::{Engine, Hardware, Request, SearchEngine};
 
-use super::{Ask, Design, EngineKind, FILE_NAME, Filling, InputOptions, Keys, Queries};
+use super::{Ask, Backlog, Design, EngineKind, FILE_NAME, Filling, InputOptions, Keys, Queries};
 use crate::answers::Answers;
 use crate::console::counted;
 use crate::npy::{self, MAX_VECTORS, VectorReader};
@@ -118,7 +117,7 @@ impl Design for Search {
         Ok(Box::new(SearchQueries {
             design: self,
             items,
-            vectors: reader.read(path)?,
+            vectors: reader.read(path)?.into_iter().enumerate(),
         }))
     }
 
@@ -147,18 +146,12 @@ struct SearchQueries<'a> {
     design: &'a Search,
     /// The design's own items, then those that are written at run time.
     items: Cow<'a, ItemMemory>,
-    vectors: Vec<Hypervector>,
+    vectors: Backlog<Hypervector>,
 }
 
 impl Queries for SearchQueries<'_> {
-    fn rows(&self) -> usize {
-        self.vectors.len()
-    }
-
-    fn answer(&self, rows: Range<usize>, answers: &mut Answers) -> Result<()> {
-        let vectors = &self.vectors[rows.clone()];
-        let lists = self.items.search_batch(vectors, self.design.selection)?;
-        write(rows, lists, answers)
+    fn remaining(&self) -> Option<usize> {
+        Some(self.vectors.len())
     }
 
     fn load(&self) -> Result<Vec<Request>> {
@@ -166,33 +159,40 @@ impl Queries for SearchQueries<'_> {
         Ok(self.design.search_engine()?.write_requests(written)?)
     }
 
-    fn requests(&self, rows: Range<usize>) -> Result<Vec<Request>> {
-        let engine = self.design.search_engine()?;
-        Ok(engine.query_requests(&self.vectors[rows])?)
-    }
-
-    fn ask(&self, rows: Range<usize>, hardware: &mut Ask, answers: &mut Answers) -> Result<()> {
-        let replies = hardware(&self.requests(rows.clone())?)?;
-        let engine = self.design.search_engine()?;
-        let mut lists = Vec::new();
-        for reply in replies {
-            lists.extend(engine.matches(&reply)?);
+    fn answer(
+        &mut self,
+        most: usize,
+        hardware: Option<&mut Ask>,
+        answers: &mut Answers,
+    ) -> Result<usize> {
+        let (rows, vectors): (Vec<_>, Vec<_>) = self.vectors.by_ref().take(most).unzip();
+        let lists = match hardware {
+            None => self.items.search_batch(&vectors, self.design.selection)?,
+            Some(hardware) => ask(self.design.search_engine()?, &vectors, hardware)?,
+        };
+        for (row, matches) in rows.into_iter().zip(lists) {
+            for (rank, found) in matches.into_iter().enumerate() {
+                let distance = found.distance.get() as usize;
+                answers.push(row, [rank, found.item, distance].map(Into::into))?;
+            }
         }
-        if lists.len() != rows.len() {
-            return Err(kenyon_rtl::Error::MalformedReply.into());
-        }
-        write(rows, lists, answers)
+        Ok(vectors.len())
     }
 }
 
-fn write(rows: Range<usize>, lists: Vec<Vec<Match>>, answers: &mut Answers) -> Result<()> {
-    for (row, matches) in rows.zip(lists) {
-        for (rank, found) in matches.into_iter().enumerate() {
-            let distance = found.distance.get() as usize;
-            answers.push(row, [rank, found.item, distance].map(Into::into))?;
-        }
+fn ask(
+    engine: &SearchEngine,
+    vectors: &[Hypervector],
+    hardware: &mut Ask,
+) -> Result<Vec<Vec<Match>>> {
+    let mut lists = Vec::new();
+    for reply in hardware(&engine.query_requests(vectors)?)? {
+        lists.extend(engine.matches(&reply)?);
     }
-    Ok(())
+    match lists.len() == vectors.len() {
+        true => Ok(lists),
+        false => Err(kenyon_rtl::Error::MalformedReply.into()),
+    }
 }
 
 fn starter() -> Result<Files> {

@@ -11,12 +11,14 @@ mod matching;
 mod roles;
 mod samples;
 mod scale;
+mod stream;
 mod table;
 mod training;
 
 pub use columns::{Column, Columns, Rule};
 pub use labels::Labels;
 pub use roles::ColumnOptions;
-pub use samples::Samples;
+pub use samples::{Sample, Samples};
 pub use scale::Scale;
+pub use stream::SampleStream;
 pub use training::{Split, TrainingSet};

@@ -37,56 +37,12 @@ impl Samples {
         labelled: bool,
         options: &ReadOptions,
     ) -> Result<(Self, Vec<String>)> {
-        let mut options = options.clone();
-        options.missing.extend(columns.missing.iter().cloned());
-        let names = columns.list.iter().map(|column| column.name.clone());
-        let expected = Expected {
-            names: names.filter(|name| !name.is_empty()).collect(),
-            text: columns.is_text(),
-        };
-        let mut rows = Rows::open(path, &expected, &options)?;
-        let Matching { features, label } = Matching::of(columns, &rows.origin)?;
-        if labelled && label.is_none() {
-            let advice = "give them in the same column as in training, or in a file of their own";
-            return Err(rows.origin.error("the rows have no labels").help(advice));
-        }
-        let steps = features.into_iter().zip(columns.features());
-        let mut coder = Coder::new(
-            steps
-                .map(|(place, column)| Step::new(place, &column.rule))
-                .collect(),
-            max_bytes,
-        );
-
-        let (mut samples, mut names) = (Self::default(), IndexSet::<String>::new());
-        let (mut row, mut sample) = (Row::default(), Vec::new());
-        while rows.read(&mut row)? {
-            let name = label.and_then(|column| rows.label(&row, column));
-            if let (true, Some(column), None) = (labelled, label, &name) {
-                rows.reject_unlabelled(&row, column)?;
-                continue;
-            }
-            let cell = |step: &Step<'_>| match row.field(step.column) {
-                Field::Text(text) if step.is_verbatim() => Cell::Word(text),
-                field => rows.spelling.cell(field),
-            };
-            if let Err(fault) = coder.code(row.place, cell, &rows.spelling, &mut sample) {
-                fault.reject(row.place, &mut rows.origin)?;
-                continue;
-            }
-            let label = name.map(|name| {
-                names
-                    .get_index_of(&*name)
-                    .unwrap_or_else(|| names.insert_full(name.into()).0)
-            });
-            samples.push(rows.index(), &sample, label);
-        }
-        rows.origin.note_skipped();
-        coder.note(&rows.origin);
-        match samples.is_empty() {
-            true => Err(rows.origin.error("there are no rows of data")),
-            false => Ok((samples, names.into_iter().collect())),
-        }
+        let mut all = Named::default();
+        scan(path, columns, max_bytes, labelled, options, &mut |sample| {
+            all.push(sample);
+            true
+        })?;
+        Ok((all.samples, all.names.into_iter().collect()))
     }
 
     /// Adds a sample.
@@ -136,5 +92,113 @@ impl Samples {
     /// The labels of the samples that have one.
     pub fn labels(&self) -> impl Iterator<Item = usize> {
         (0..self.len()).filter_map(|index| self.label(index))
+    }
+}
+
+/// One row of a file, as an engine takes it.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample<'a> {
+    /// Its row in the file, counted from 0.
+    pub row: usize,
+    /// Its bytes.
+    pub bytes: &'a [u8],
+    /// Its label as it was typed, if it has one.
+    pub label: Option<&'a str>,
+}
+
+/// Samples, with the names that their labels stand for.
+#[derive(Default)]
+pub(super) struct Named {
+    pub samples: Samples,
+    names: IndexSet<String>,
+    name_bytes: usize,
+}
+
+impl Named {
+    pub fn push(&mut self, sample: Sample<'_>) {
+        let label = sample.label.map(|name| {
+            self.names.get_index_of(name).unwrap_or_else(|| {
+                self.name_bytes += size_of::<String>() + name.len();
+                self.names.insert_full(name.into()).0
+            })
+        });
+        self.samples.push(sample.row, sample.bytes, label);
+    }
+
+    pub fn get(&self, index: usize) -> Sample<'_> {
+        let entry = &self.samples.entries[index];
+        Sample {
+            row: entry.row,
+            bytes: &self.samples.bytes[entry.bytes.clone()],
+            label: entry.label.map(|label| &*self.names[label as usize]),
+        }
+    }
+
+    /// About how many bytes of memory it takes.
+    pub fn size(&self) -> usize {
+        self.samples.bytes.len() + size_of_val(&*self.samples.entries) + self.name_bytes
+    }
+}
+
+/// Hands each sample of a file to `take`, until that returns false.
+pub(super) fn scan(
+    path: &Path,
+    columns: &Columns,
+    max_bytes: usize,
+    labelled: bool,
+    options: &ReadOptions,
+    take: &mut dyn FnMut(Sample<'_>) -> bool,
+) -> Result<()> {
+    let mut options = options.clone();
+    options.missing.extend(columns.missing.iter().cloned());
+    let names = columns.list.iter().map(|column| column.name.clone());
+    let expected = Expected {
+        names: names.filter(|name| !name.is_empty()).collect(),
+        text: columns.is_text(),
+        prompt: true,
+    };
+    let mut rows = Rows::open(path, &expected, &options)?;
+    let Matching { features, label } = Matching::of(columns, &rows.origin)?;
+    if labelled && label.is_none() {
+        let advice = "give them in the same column as in training, or in a file of their own";
+        return Err(rows.origin.error("the rows have no labels").help(advice));
+    }
+    let steps = features.into_iter().zip(columns.features());
+    let mut coder = Coder::new(
+        steps
+            .map(|(place, column)| Step::new(place, &column.rule))
+            .collect(),
+        max_bytes,
+    );
+
+    let (mut row, mut sample, mut any) = (Row::default(), Vec::new(), false);
+    while rows.read(&mut row)? {
+        let name = label.and_then(|column| rows.label(&row, column));
+        if let (true, Some(column), None) = (labelled, label, &name) {
+            rows.reject_unlabelled(&row, column)?;
+            continue;
+        }
+        let cell = |step: &Step<'_>| match row.field(step.column) {
+            Field::Text(text) if step.is_verbatim() => Cell::Word(text),
+            field => rows.spelling.cell(field),
+        };
+        if let Err(fault) = coder.code(row.place, cell, &rows.spelling, &mut sample) {
+            fault.reject(row.place, &mut rows.origin)?;
+            continue;
+        }
+        any = true;
+        if !take(Sample {
+            row: rows.index(),
+            bytes: &sample,
+            label: name.as_deref(),
+        }) {
+            return Ok(());
+        }
+    }
+    rows.origin.note_skipped();
+    coder.note(&rows.origin);
+    match any {
+        true => Ok(()),
+        false => Err(rows.origin.error("there are no rows of data")),
     }
 }

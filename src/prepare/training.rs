@@ -62,7 +62,7 @@ impl TrainingSet {
     ) -> Result<Self> {
         let expected = Expected {
             names: options.names(),
-            text: false,
+            ..Expected::default()
         };
         let mut rows = Rows::open(path, &expected, read)?;
         let (roles, label) = options.roles(&rows.origin)?;

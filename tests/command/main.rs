@@ -8,6 +8,7 @@ mod outputs;
 mod reproduce;
 mod sandbox;
 mod simulation;
+mod streams;
 mod tools;
 mod usage;
 mod vectors;
