@@ -36,6 +36,6 @@ pub use error::Error;
 pub use fingerprint::Fingerprint;
 pub use hardware::{Datapath, Hardware};
 pub use protocol::{Packet, Protocol, Request};
-pub use resonator::ResonatorEngine;
+pub use resonator::{PhasorEngine, ResonatorEngine};
 pub use schedule::Schedule;
 pub use search::SearchEngine;

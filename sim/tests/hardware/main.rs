@@ -4,6 +4,7 @@ mod broken;
 mod builder;
 mod classifier;
 mod icarus;
+mod phasor;
 mod resonator;
 mod search;
 

@@ -1,11 +1,10 @@
 //! From a factor's winners to its new estimate.
 
-use kenyon_golden::Settings;
-
-use super::timing::TO_WORDS;
-use crate::Datapath;
+use super::TO_WORDS;
 use crate::blocks::tallies;
 use crate::builder::{Builder, Module, bits_for};
+use crate::resonator::plan::Plan;
+use crate::resonator::steps::Steps;
 
 /// `echo` and `dead` are in 64ths.
 const FRACTION_BITS: usize = 6;
@@ -34,29 +33,16 @@ by one cycle and its `codeword` by three, and `sign` and `mask` must follow `fol
 `rewind` asks for the winners again. `best_word` is the first winner's word, four cycles after
 `first_winner`. `done` marks the last step, and `write` comes four cycles after each `next_fold`.";
 
-/// `rewind_latency` is how long the winners take to come back.
-pub(super) fn projector(
-    path: &Datapath,
-    settings: &Settings,
-    winners: usize,
-    rewind_latency: usize,
-) -> Module {
+pub(super) fn projector(plan: &Plan) -> Module {
     let m = Builder::new("projector", ABOUT);
-    let start = m.input("start", 1);
+    let (path, settings, winners) = (&plan.path, &plan.settings, plan.settings.winners);
+    let steps = Steps::new(&m, plan, fold_cycles(winners));
+    let Steps {
+        pop, first_winner, ..
+    } = steps;
     let score = m.input("score", path.distance_bits() + 1);
     let [codeword, sign, mask] =
         ["codeword", "sign", "mask"].map(|name| m.input(name, path.word_bits));
-
-    let steps = fold_cycles(winners);
-    let (running, pop) = (m.flag("running"), m.flag("pop"));
-    let step = m.counter("step", steps, running);
-    let fold = m.counter("fold", path.folds(), step.last);
-    let at = |index: usize| running & step.value.equals(index);
-    let done = (step.last & fold.last).named("done");
-    let begin = (start | (step.last & !fold.last)).named("begins");
-    let first_winner = begin.echoed("first_winner", 1);
-    running.set(start | (running & !done));
-    pop.set(begin | (pop & !step.value.equals(winners - 1)));
 
     let most = winners * path.dim.get();
     let counts = pop.delayed("scored", 1) & !score.top_bit();
@@ -78,7 +64,7 @@ pub(super) fn projector(
     let (echo, dead) = (share("echo", echo), share("dead", dead));
 
     let adding_winner = pop.delayed("adding_winner", TO_WORDS);
-    let mut pulse = at(winners).echoed("winners_over", TO_WORDS - 1);
+    let mut pulse = steps.at(winners).echoed("winners_over", TO_WORDS - 1);
     let [
         add_echo,
         take_echo,
@@ -123,15 +109,14 @@ pub(super) fn projector(
         .connect("addend", addend)
         .output("negative");
 
-    m.output("pop", pop);
-    m.output("first_winner", first_winner);
-    m.output("rewind", at(steps - rewind_latency));
-    m.output("fold", fold.value);
-    m.output("next_fold", step.last);
-    m.output("done", done);
+    m.output("next_fold", steps.step.last);
+    m.output("done", steps.over);
     m.output("best_word", adds);
     m.output("write", write);
-    m.output("write_fold", fold.value.held("write_fold", step.last));
+    m.output(
+        "write_fold",
+        steps.fold.value.held("write_fold", steps.step.last),
+    );
     m.output("new_sign", !negative);
     m.output(
         "new_mask",
