@@ -6,6 +6,8 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
+#[cfg(target_arch = "x86_64")]
+use crate::kernel::Panels;
 use crate::kernel::{Block, Lanes};
 use crate::search::{QUERIES_PER_PASS, search};
 use crate::{Dim, Error, Generator, Hypervector, Kernel, Match, Selection};
@@ -33,6 +35,9 @@ pub struct ItemMemory {
     items: Vec<Hypervector>,
     /// One for each 256 items, made when first searched and dropped when one of those changes.
     blocks: Vec<OnceLock<Block>>,
+    /// Made when first needed and dropped when any item changes.
+    #[cfg(target_arch = "x86_64")]
+    panels: OnceLock<Panels>,
     kernel: Kernel,
 }
 
@@ -54,6 +59,8 @@ impl ItemMemory {
             dim,
             items,
             blocks,
+            #[cfg(target_arch = "x86_64")]
+            panels: OnceLock::new(),
             kernel: Kernel::best(),
         }
     }
@@ -115,6 +122,8 @@ impl ItemMemory {
         Error::check_dim(self.dim, item.dim())?;
         self.blocks.truncate(self.len() / Lanes::COUNT);
         self.blocks.push(OnceLock::new());
+        #[cfg(target_arch = "x86_64")]
+        self.panels.take();
         self.items.push(item);
         Ok(())
     }
@@ -131,6 +140,8 @@ impl ItemMemory {
             .get_mut(index)
             .ok_or(Error::NoSuchItem { index, len })? = item;
         self.blocks[index / Lanes::COUNT].take();
+        #[cfg(target_arch = "x86_64")]
+        self.panels.take();
         Ok(())
     }
 
@@ -171,6 +182,13 @@ impl ItemMemory {
 
     pub(crate) fn block_count(&self) -> usize {
         self.blocks.len()
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[inline]
+    pub(crate) fn panels(&self) -> &Panels {
+        self.panels
+            .get_or_init(|| Panels::new(self.dim, &self.items))
     }
 
     /// Items `256 * index` and up, transposed.

@@ -36,6 +36,19 @@ impl Lanes {
         })
     }
 
+    /// The lanes in groups of 32.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub fn half_words(&self) -> &[u32; 8] {
+        bytemuck::cast_ref(&self.0)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub fn half_words_mut(&mut self) -> &mut [u32; 8] {
+        bytemuck::cast_mut(&mut self.0)
+    }
+
     #[inline(always)]
     pub fn count_ones(self) -> u32 {
         let [a, b, c, d] = self.0;

@@ -1,6 +1,8 @@
 //! The inner loops, written once and compiled for each instruction set.
 
 mod adders;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod block;
 mod cosines;
 mod lanes;
@@ -12,6 +14,8 @@ mod shuffle;
 use std::fmt;
 use std::sync::LazyLock;
 
+#[cfg(target_arch = "x86_64")]
+pub(crate) use avx512::{Avx512, Panels, Shortlist};
 pub(crate) use block::{Block, planes_for};
 pub(crate) use cosines::{ROWS_AT_ONCE, Tally, score_rows};
 pub(crate) use lanes::Lanes;
@@ -33,7 +37,7 @@ pub struct Kernel(InstructionSet);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum InstructionSet {
-    /// AVX2's 256-bit registers, with three-input logic and a vector popcount.
+    /// With the vector popcount: Ice Lake, Zen 4 and later.
     #[cfg(target_arch = "x86_64")]
     Avx512,
     #[cfg(target_arch = "x86_64")]
@@ -59,9 +63,9 @@ macro_rules! x86_features {
 }
 
 #[cfg(target_arch = "x86_64")]
-x86_features!(avx2: "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
+x86_features!(with_avx2: "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
 #[cfg(target_arch = "x86_64")]
-x86_features!(avx512: "avx2", "bmi1", "bmi2", "lzcnt", "popcnt",
+x86_features!(with_avx512: "avx2", "bmi1", "bmi2", "lzcnt", "popcnt",
     "avx512f", "avx512bw", "avx512vl", "avx512vpopcntdq");
 
 impl Kernel {
@@ -75,9 +79,9 @@ impl Kernel {
     pub fn available() -> impl Iterator<Item = Self> {
         [
             #[cfg(target_arch = "x86_64")]
-            avx512::detected().then_some(InstructionSet::Avx512),
+            with_avx512::detected().then_some(InstructionSet::Avx512),
             #[cfg(target_arch = "x86_64")]
-            avx2::detected().then_some(InstructionSet::Avx2),
+            with_avx2::detected().then_some(InstructionSet::Avx2),
             Some(InstructionSet::Portable),
         ]
         .into_iter()
@@ -93,10 +97,23 @@ impl Kernel {
         match self.0 {
             // SAFETY: only `available` makes this kernel, after detecting the features.
             #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx512 => unsafe { avx512::run(job) },
+            InstructionSet::Avx512 => unsafe { with_avx512::run(job) },
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx2 => unsafe { avx2::run(job) },
+            InstructionSet::Avx2 => unsafe { with_avx2::run(job) },
+            InstructionSet::Portable => job(),
+        }
+    }
+
+    /// [`run`](Self::run), but with AVX2 at most. It is for loops over [`Lanes`], which fill a
+    /// register already: given AVX-512, the compiler spreads them over gathers, which is slower.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub(crate) fn run_on_lanes<R>(self, job: impl FnOnce() -> R) -> R {
+        match self.0 {
+            // SAFETY: as in `run`, and both kernels have the features of AVX2's.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx512 | InstructionSet::Avx2 => unsafe { with_avx2::run(job) },
             InstructionSet::Portable => job(),
         }
     }

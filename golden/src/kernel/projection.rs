@@ -20,11 +20,11 @@ pub(crate) struct Ternary {
 /// only `s` is summed, and compared with bounds that depend on the input's three values.
 pub(crate) struct Projection {
     weight_bits: usize,
-    sum_bits: usize,
+    pub(super) sum_bits: usize,
     /// `s` is at least this where the result is -1, for an input of 0, +1 and -1.
-    negative_from: [u64; 3],
+    pub(super) negative_from: [u64; 3],
     /// `s` is below this where the result is +1.
-    positive_below: [u64; 3],
+    pub(super) positive_below: [u64; 3],
 }
 
 impl Projection {

@@ -3,15 +3,9 @@
 use std::cmp::Reverse;
 
 use super::codebooks::Codebooks;
-use crate::kernel::{Counters, Lanes, Positions, Projection, Ranking, Ternary, planes_for};
+use super::scorer::{Score, Scorer};
+use crate::kernel::{Lanes, Projection, Ternary};
 use crate::{Distance, Error, Hypervector, ItemMemory};
-
-/// A codeword's dot product with the unbound input, which a rule then turns into its weight.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Score {
-    pub codeword: usize,
-    pub value: i32,
-}
 
 /// The codeword with the greatest `merit(value)`, the lowest on ties; 0 if there is no score.
 #[inline(always)]
@@ -38,11 +32,8 @@ pub(super) struct Estimates<'a> {
     input: Vec<Ternary>,
     estimates: Vec<Vec<Ternary>>,
     unbound: Vec<Ternary>,
-    zeros: Positions,
-    ones: Positions,
-    planes: Vec<Lanes>,
+    scorer: Scorer,
     sums: [Lanes; 64],
-    ranking: Ranking,
     scores: Vec<Score>,
 }
 
@@ -53,17 +44,13 @@ impl<'a> Estimates<'a> {
         let masks = (0..).map(|index| Lanes::first(dim.get() - index * Lanes::COUNT));
         let input = Lanes::pack(input.words()).zip(masks);
         let input: Vec<_> = input.map(|(sign, mask)| Ternary { sign, mask }).collect();
-        let blocks = memories.iter().map(ItemMemory::block_count).max();
         Ok(Self {
             codebooks,
             estimates: vec![input.clone(); memories.len()],
             unbound: input.clone(),
             input,
-            zeros: Positions::new(dim),
-            ones: Positions::new(dim),
-            planes: vec![Lanes::ZERO; blocks.unwrap_or(0) * planes_for(dim)],
+            scorer: Scorer::new(codebooks),
             sums: [Lanes::ZERO; 64],
-            ranking: Ranking::default(),
             scores: Vec::new(),
         })
     }
@@ -88,28 +75,10 @@ impl<'a> Estimates<'a> {
     #[inline(always)]
     pub fn score(&mut self, factor: usize, top: usize, least: i32) -> &mut [Score] {
         self.unbind(factor);
-        let (codebook, kernel) = (&self.codebooks()[factor], self.codebooks.kernel());
-        let (blocks, stride) = (0..codebook.block_count(), planes_for(codebook.dim()));
-        for block in blocks.clone() {
-            let planes = &mut self.planes[block * stride..][..stride];
-            (codebook.block(block)).masked_distances(kernel, &self.zeros, &self.ones, planes);
-        }
-
         self.scores.clear();
-        let active = self.zeros.len() + self.ones.len();
-        if let Ok(bound) = u32::try_from((i64::from(active) - i64::from(least)) >> 1) {
-            let counters = Counters {
-                planes: &self.planes,
-                stride,
-                most: active,
-            };
-            let occupied = blocks.map(|block| codebook.block(block).occupied());
-            self.ranking
-                .smallest(counters, occupied, top, bound, |codeword, distance| {
-                    let value = active as i32 - 2 * distance as i32;
-                    self.scores.push(Score { codeword, value });
-                });
-        }
+        let codebook = &self.codebooks()[factor];
+        self.scorer
+            .best(codebook, &self.unbound, top, least, &mut self.scores);
         &mut self.scores
     }
 
@@ -125,11 +94,6 @@ impl<'a> Estimates<'a> {
             }
             *unbound = Ternary { sign, mask };
         }
-        let unbound = &self.unbound[..];
-        let sign = |word: usize| unbound[word / 4].sign.0[word % 4];
-        let mask = |word: usize| unbound[word / 4].mask.0[word % 4];
-        self.zeros.assign(|word| mask(word) & !sign(word));
-        self.ones.assign(|word| mask(word) & sign(word));
     }
 
     /// Makes the estimate of `factor` from the codewords last scored, weighted by their values.
@@ -147,14 +111,29 @@ impl<'a> Estimates<'a> {
                 Projection::new(heaviest, total, share(echo), share(dead))
             }
         };
-        let (rows, width) = (self.codebooks.rows(factor), self.input.len());
-        for (index, estimate) in self.estimates[factor].iter_mut().enumerate() {
-            let weighted = self.scores.iter().filter(|score| score.value != 0);
-            let terms = weighted.map(|score| (rows[score.codeword * width + index], score.value));
-            *estimate = projection.apply(terms, self.unbound[index], &mut self.sums);
-            if let Levels::Bipolar = levels {
+        self.apply(&projection, factor);
+        if let Levels::Bipolar = levels {
+            for estimate in &mut self.estimates[factor] {
                 estimate.mask = Lanes::splat(true);
             }
+        }
+    }
+
+    #[inline(always)]
+    fn apply(&mut self, projection: &Projection, factor: usize) {
+        let (rows, estimate) = (self.codebooks.rows(factor), &mut self.estimates[factor]);
+        let weighted = self.scores.iter().filter(|score| score.value != 0);
+        let terms = weighted.map(|score| (score.codeword, score.value));
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx512) = self.codebooks.kernel().avx512()
+            && projection.is_short()
+        {
+            return projection.apply_short(avx512, rows, terms, &self.unbound, estimate);
+        }
+        let width = self.unbound.len();
+        for (index, estimate) in estimate.iter_mut().enumerate() {
+            let terms = (terms.clone()).map(|(row, weight)| (rows[row * width + index], weight));
+            *estimate = projection.apply(terms, self.unbound[index], &mut self.sums);
         }
     }
 

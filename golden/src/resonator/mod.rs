@@ -5,6 +5,7 @@ mod codebooks;
 mod derivation;
 mod estimates;
 mod published;
+mod scorer;
 mod settings;
 mod sparse;
 mod sweeps;

@@ -77,7 +77,7 @@ impl Schedule {
 
     /// Sweeps until a candidate is accepted or the limit is reached.
     pub fn run(&self, kernel: Kernel, network: &mut impl Network) -> Factorization {
-        kernel.run(
+        kernel.run_on_lanes(
             #[inline(always)]
             || self.sweep(network),
         )

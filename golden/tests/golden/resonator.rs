@@ -39,7 +39,7 @@ fn the_default_rule_matches_its_plain_statement_at_every_length() {
         let (codebooks, input) = random_problem(bits, &mut generator);
         let widest = if generator.below(4) == 0 { 64 } else { 16 };
         let settings = Settings {
-            winners: 1 + generator.below(20),
+            winners: 1 + generator.below(if bits % 3 == 0 { 200 } else { 20 }),
             echo: generator.below(widest) as u32,
             dead: generator.below(widest) as u32,
             restart: 1 + generator.below(6) as u32,
@@ -114,6 +114,45 @@ fn the_stochastic_rule_solves_what_the_classic_rule_cannot() {
     };
     assert!(right(PublishedRule::stochastic(dim(256), 0), 21_845) >= 9);
     assert!(right(PublishedRule::Classic, 500) <= 2);
+}
+
+#[test]
+fn derived_settings_solve_tiny_unequal_and_noisy_shapes() {
+    let mut generator = Generator::new(6);
+    for (bits, sizes, flips) in [
+        (40, &[3, 5][..], 0),
+        (100, &[1, 1], 0),
+        (200, &[2; 6], 20),
+        (256, &[32; 3], 25),
+        (300, &[1, 90, 90], 30),
+        (700, &[900, 40, 3], 70),
+        (1000, &[9, 30, 4, 12], 150),
+        (3000, &[6; 5], 600),
+    ] {
+        let codebooks = random_codebooks(dim(bits), sizes, 6).unwrap();
+        let settings = Settings::derive(&codebooks).unwrap();
+        let resonator = Resonator::new(codebooks.clone(), settings).unwrap();
+        for _ in 0..40 {
+            let truth = random_factors(&codebooks, &mut generator);
+            let input = product(&codebooks, &truth).with_flips(flips, &mut generator);
+            let answer = resonator.factorize(&input).unwrap();
+            assert!(answer.solved, "{sizes:?}, {settings:?}");
+            assert_eq!(answer.factors, truth);
+        }
+        let noise = Hypervector::random(dim(bits), &mut generator);
+        assert!(!resonator.factorize(&noise).unwrap().solved, "{sizes:?}");
+    }
+}
+
+#[test]
+fn derived_settings_are_in_range_for_every_shape() {
+    for bits in [1, 2, 23, 64, 5000, 200_000] {
+        for sizes in [&[1, 1][..], &[1, 300], &[2; 6], &[1, 1, 1, 1, 1, 40]] {
+            let codebooks = random_codebooks(dim(bits), sizes, 7).unwrap();
+            let settings = Settings::derive(&codebooks).unwrap();
+            assert!(Resonator::new(codebooks, settings).is_ok(), "{settings:?}");
+        }
+    }
 }
 
 #[test]
