@@ -10,11 +10,11 @@ use crate::{Error, ItemMemory};
 /// room for input that is ten times harder than a clean product.
 const PATIENCE: f64 = 64.0;
 
-/// The range of the sweep limit.
-const SWEEP_LIMITS: [f64; 2] = [1e3, 1e6];
+/// The range of the sweep limit. Small problems have room for much noise, which slows them most.
+const SWEEP_LIMITS: [f64; 2] = [1e4, 1e6];
 
-/// Runs longer than this gain nothing over fresh ones.
-const LONGEST_RUN: f64 = 256.0;
+/// The range of the sweeps between restarts: time to converge, and no more than still helps.
+const RUNS: [f64; 2] = [24.0, 256.0];
 
 impl Settings {
     /// Settings that suit `codebooks`, with seed 0. `docs/resonator.md` gives the formulas.
@@ -35,19 +35,21 @@ impl Settings {
         sizes.sort_by(f64::total_cmp);
         let (winners, sweeps) = (winners(dim, &sizes), expected_sweeps(dim, &sizes));
 
-        // A winner's chance score is about 2.2 standard deviations, and so is its share of the echo.
-        let echo = (2.2 / libm::sqrt(dim)).min(0.25);
+        // The echo is as strong as a winner's chance score, about two standard deviations.
+        let chance = if sizes.len() == 2 { 2.5 } else { 2.1 };
+        let echo = (chance / libm::sqrt(dim)).min(0.25);
         // A sum of K codewords has a deviation of W / sqrt(K). A codebook with no loser to leave
         // out gives a blurred estimate, which a wider band sharpens.
-        let deviations = if sizes[0] <= winners { 0.9 } else { 0.68 };
+        let deviations = if sizes[0] <= winners { 0.9 } else { 0.66 };
         let dead = (deviations / libm::sqrt(winners)).min(0.625);
         // When every score of a small codebook is negative, all estimates are 0 until a restart.
-        let restart = (0.75 * sweeps).min(sizes[0] * sizes[0]);
+        let lifetime = (sizes[0] * sizes[0] / 2.0).max(3.0);
+        let restart = (0.75 * sweeps).clamp(RUNS[0], RUNS[1]).min(lifetime);
         Ok(Self {
             winners: winners as usize,
             echo: in_64ths(echo),
             dead: in_64ths(dead),
-            restart: restart.clamp(3.0, LONGEST_RUN) as u32,
+            restart: restart as u32,
             max_sweeps: (PATIENCE * sweeps).clamp(SWEEP_LIMITS[0], SWEEP_LIMITS[1]) as u32,
             accept: acceptance::accepted_distance(codebooks)?,
             seed: 0,
@@ -69,10 +71,10 @@ fn winners(dim: f64, sizes: &[f64]) -> f64 {
         }
         room /= (size / UNIT).max(1.0);
     }
-    // More than a quarter of the largest codebook costs more logic than it saves sweeps.
-    let largest = sizes[sizes.len() - 1];
-    let most = (largest / 4.0).clamp(8.0, Settings::MAX_WINNERS as f64);
-    winners.clamp(3.0, most).min(largest).floor()
+    // More than this costs logic and tolerance of noise, and saves few sweeps.
+    let mean_size = libm::pow(sizes.iter().product(), 1.0 / factors);
+    let most = (mean_size / 4.0).min(3.0 * libm::sqrt(mean_size)).max(8.0);
+    winners.clamp(3.0, most).min(sizes[sizes.len() - 1]).floor()
 }
 
 /// The mean sweeps for a clean product, within a factor of about two.
@@ -81,10 +83,10 @@ fn expected_sweeps(dim: f64, sizes: &[f64]) -> f64 {
     8.0 + libm::pow(sizes.len() as f64, 4.0) / 44.0 * libm::pow(load, 0.8)
 }
 
-/// `share` in 64ths. A power of two needs no adder in hardware, so one within 15% is preferred.
+/// `share` in 64ths. A power of two needs no adder in hardware, so one within 10% is preferred.
 fn in_64ths(share: f64) -> u32 {
     let exact = 64.0 * share;
     let power = libm::exp2(libm::log2(exact).round());
-    let near = (power / exact - 1.0).abs() <= 0.15;
+    let near = (power / exact - 1.0).abs() <= 0.1;
     if near { power } else { exact }.round() as u32
 }
