@@ -12,7 +12,38 @@ pub struct Counter<'m> {
     length: usize,
 }
 
+/// A stretch of cycles of a fixed length.
+#[derive(Clone, Copy)]
+pub struct Run<'m> {
+    /// High throughout.
+    pub active: Signal<'m>,
+    /// Counts its cycles from 0.
+    pub index: Signal<'m>,
+    /// High in its last cycle.
+    pub end: Signal<'m>,
+}
+
 impl Builder {
+    /// A flag that is high from the cycle after `start` through the cycle of `end`.
+    pub fn between<'m>(&'m self, name: &str, start: Signal<'m>, end: Signal<'m>) -> Signal<'m> {
+        let flag = self.flag(name);
+        flag.set(start | (flag & !end));
+        flag
+    }
+
+    /// The `length` cycles that follow `start`.
+    pub fn run<'m>(&'m self, name: &str, length: usize, start: Signal<'m>) -> Run<'m> {
+        let end = self.wire(&format!("{name}_end"), 1);
+        let active = self.between(name, start, end);
+        let counter = self.counter(&format!("{name}_index"), length, active);
+        end.drive(active & counter.last);
+        Run {
+            active,
+            index: counter.value,
+            end,
+        }
+    }
+
     /// A counter that advances when `step` is high, and is 0 after reset.
     pub fn counter<'m>(&'m self, name: &str, length: usize, step: Signal<'m>) -> Counter<'m> {
         let value = self.reset_register(name, index_bits(length), 0);

@@ -33,7 +33,7 @@ use std::cell::RefCell;
 
 use bitvec::prelude::*;
 
-pub use counter::Counter;
+pub use counter::{Counter, Run};
 pub use instance::Instance;
 pub use memory::Memory;
 pub use module::{Direction, MemoryShape, Module, Port};
@@ -53,6 +53,18 @@ pub fn bits_for(max: usize) -> usize {
 /// The width that tells `count` things apart: zero for a single one.
 pub fn index_bits(count: usize) -> usize {
     bits_for(count - 1)
+}
+
+/// `value` as `width` bits.
+///
+/// # Panics
+/// If it needs more.
+#[track_caller]
+pub fn bits_of(width: usize, value: usize) -> Bits {
+    assert!(bits_for(value) <= width, "{value} overflows {width} bits");
+    let mut bits = Bits::from_slice(&value.to_le_bytes());
+    bits.resize(width, false);
+    bits
 }
 
 /// A module under construction.
@@ -119,10 +131,7 @@ impl Builder {
     /// If it needs more than `width` bits.
     #[track_caller]
     pub fn constant(&self, width: usize, value: usize) -> Signal<'_> {
-        assert!(bits_for(value) <= width, "{value} overflows {width} bits");
-        let mut bits = Bits::from_slice(&value.to_le_bytes());
-        bits.resize(width, false);
-        self.literal(bits)
+        self.literal(bits_of(width, value))
     }
 
     /// `width` one bits.

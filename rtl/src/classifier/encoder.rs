@@ -10,7 +10,7 @@ use crate::builder::{Bits, Builder, Instance, Module, Signal, bits_for, index_bi
 /// The dimensions that are made at a time.
 pub(super) const BLOCK_BITS: usize = 64;
 /// Cycles from a position to its byte.
-pub(super) const TO_BYTE: usize = 2;
+pub(super) const TO_BYTE: usize = blocks::SAMPLE_LATENCY;
 /// Cycles from a tap to the mixer's input, to its word, and to the tallies' new signs.
 const TO_INDEX: usize = TO_BYTE + 1;
 const TO_WORD: usize = TO_INDEX + MIXER_LATENCY;

@@ -8,14 +8,11 @@
 //!
 //! Three requests are under way at once: one arrives, one is encoded, and one is searched for.
 
-use kenyon_golden::Dim;
-
 use super::learner::{self, Learner, Lesson};
 use super::{
     CLASSIFY, ClassifierEngine, LABEL_BITS, LEARN, READ_AGE, READ_COUNTERS, encoder, model, scorer,
 };
-use crate::Datapath;
-use crate::blocks::{self, ITEM_STORE_LATENCY};
+use crate::blocks::{self, ITEM_STORE_LATENCY, SampleShape};
 use crate::builder::{Builder, Instance, Module, Signal, bits_for, index_bits};
 use crate::protocol::WORD_BITS;
 
@@ -172,13 +169,10 @@ fn encode<'m>(
         *engine.encoding().lengths().end(),
         engine.protocol.stream_bits,
     );
-    let (beat_bytes, byte_bits) = (stream_bits / 8, index_bits(stream_bits / 8));
-    let dim = Dim::new(8 * longest.next_multiple_of(beat_bytes))
-        .expect("a sample is shorter than the longest vector");
-    let beats = Datapath {
-        dim,
-        word_bits: stream_bits,
-        lanes: 1,
+    let byte_bits = index_bits(stream_bits / 8);
+    let sample = SampleShape {
+        readings: longest,
+        reading_bits: 8,
         stream_bits,
     };
 
@@ -187,24 +181,12 @@ fn encode<'m>(
         &encoder::encoder(engine.classifier.encoder(), &engine.path),
     );
     let position = encoder.output("position");
-    let sample = m.instance("sample", &blocks::vector_buffer(&beats));
     let beat = port.output(if engine.has_free_length() {
         "vectors"
     } else {
         "fold"
     });
-    sample
-        .connect("write", port.output("write"))
-        .connect("beat", port.output("beat"))
-        .connect("column", m.constant(0, 0))
-        .connect("write_fold", beat.resized(beats.fold_bits()))
-        .connect("swap", take)
-        .connect("fold", position.above(byte_bits));
-    let bytes = (0..beat_bytes).map(|byte| sample.output("word").field(byte, 8));
-    let byte = position
-        .resized(byte_bits)
-        .delayed("byte_in_beat", encoder::TO_BYTE - 1)
-        .pick(bytes);
+    let byte = blocks::buffered_reading(m, &sample, port, beat, take, position);
 
     let width = bits_for(longest);
     let sent = port
@@ -216,7 +198,7 @@ fn encode<'m>(
     encoder
         .connect("start", start)
         .connect("length", length.registered("length"))
-        .connect("byte_value", byte.registered("byte_value"))
+        .connect("byte_value", byte)
 }
 
 fn argument_ok<'m>(m: &'m Builder, engine: &ClassifierEngine, port: Instance<'m>) -> Signal<'m> {
