@@ -165,9 +165,11 @@ impl From<kenyon_golden::Error> for Error {
 
 impl From<kenyon_rtl::Error> for Error {
     fn from(error: kenyon_rtl::Error) -> Self {
-        use kenyon_rtl::Error::{InputSize, MalformedReply, Refused, Setting, TooLarge};
+        use kenyon_rtl::Error::{
+            ForeignState, InputSize, MalformedReply, Refused, Setting, TooLarge,
+        };
         match error {
-            Setting { .. } | InputSize { .. } => Self::input(error),
+            Setting { .. } | InputSize { .. } | ForeignState => Self::input(error),
             Refused(_) | MalformedReply => Self::check(error),
             TooLarge { .. } => Self::check(format!("the design does not fit any chip: {error}"))
                 .help(

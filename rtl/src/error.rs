@@ -33,6 +33,9 @@ pub enum Error {
         /// The input's size.
         found: usize,
     },
+    /// What is to be loaded was learned under other settings than the engine's.
+    #[error("the state to load comes from a design with other settings")]
+    ForeignState,
     /// The engine answered with an error.
     #[error("the engine refused a request: {0}")]
     Refused(#[from] Refusal),

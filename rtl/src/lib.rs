@@ -1,8 +1,9 @@
 //! Kenyon's Verilog generator.
 //!
 //! Three layers: the [`builder`] describes hardware, [`blocks`] are reusable parts written in
-//! it, and the engines ([`search`], [`resonator`], [`classifier`]) are made of blocks. Everything downstream
-//! sees an engine through the [`Engine`] trait and reaches a running one through a [`Backend`].
+//! it, and the engines ([`search`], [`resonator`], [`classifier`], [`fly`]) are made of blocks.
+//! Everything downstream sees an engine through the [`Engine`] trait and reaches a running one
+//! through a [`Backend`].
 //!
 //! ```
 //! use kenyon_golden::{Dim, Generator, ItemMemory, Selection};
@@ -17,6 +18,7 @@
 pub mod blocks;
 pub mod builder;
 pub mod classifier;
+pub mod fly;
 pub mod protocol;
 pub mod resonator;
 pub mod search;
@@ -34,6 +36,7 @@ pub use classifier::ClassifierEngine;
 pub use engine::{Engine, Model, Outcome, Prediction, Reference, Stimulus, Timing};
 pub use error::Error;
 pub use fingerprint::Fingerprint;
+pub use fly::FlyEngine;
 pub use hardware::{Datapath, Hardware};
 pub use protocol::{Packet, Protocol, Request};
 pub use resonator::{PhasorEngine, ResonatorEngine};

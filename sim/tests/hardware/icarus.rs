@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use kenyon_golden::{Distance, Generator, Selection};
-use kenyon_rtl::{Engine, Reference};
+use kenyon_rtl::{Engine, Reference, Request};
 
 use crate::{resonator, search};
 
@@ -30,7 +30,14 @@ endmodule";
 
 /// Runs the start of the engine's stimulus in Icarus and compares every beat.
 pub fn agrees_in_icarus(engine: &dyn Engine) {
-    let (protocol, stimulus) = (engine.protocol(), engine.stimulus(&mut Generator::new(1)));
+    let stimulus = engine.stimulus(&mut Generator::new(1));
+    let queries = &stimulus.queries[..3];
+    agrees_in_icarus_on(engine, &[queries, &stimulus.load, queries].concat());
+}
+
+/// Runs `stream` in Icarus and compares every beat.
+pub fn agrees_in_icarus_on(engine: &dyn Engine, stream: &[Request]) {
+    let protocol = engine.protocol();
     let lines = |packet: Vec<u8>| {
         let beats = packet.chunks(protocol.beat_bytes());
         let line = |(more, beat): (usize, &[u8])| {
@@ -48,8 +55,7 @@ pub fn agrees_in_icarus(engine: &dyn Engine) {
     };
     let (mut reference, mut requests, mut replies) =
         (Reference::new(engine), Vec::new(), Vec::new());
-    let queries = &stimulus.queries[..3];
-    for request in queries.iter().chain(&stimulus.load).chain(queries) {
+    for request in stream {
         let packet = protocol.pack(request);
         replies.extend(lines(
             protocol.pack_words(

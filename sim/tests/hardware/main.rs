@@ -3,6 +3,7 @@
 mod broken;
 mod builder;
 mod classifier;
+mod fly;
 mod icarus;
 mod phasor;
 mod resonator;
