@@ -111,8 +111,15 @@ impl Source for Idx {
     }
 }
 
+enum Values {
+    Unread(Array<Bytes>),
+    /// In Fortran order no row is whole before the file's end.
+    Read(Vec<f64>),
+}
+
 struct Npy {
-    values: Vec<f64>,
+    values: Values,
+    rows: usize,
     columns: usize,
     read: usize,
 }
@@ -125,13 +132,17 @@ pub fn open_npy(
     options: &ReadOptions,
 ) -> Result<Rows> {
     let array = Array::from_reader(path, input)?;
-    let columns = match array.shape() {
-        [_] if !vector_is_row => 1,
-        _ => array.columns(),
+    let (rows, columns) = match *array.shape() {
+        [length] if !vector_is_row => (length, 1),
+        _ => (array.rows(), array.columns()),
     };
     let origin = origin(path, columns, options)?;
     let source = Npy {
-        values: array.into_values()?,
+        values: match array.is_column_major() {
+            true => Values::Read(array.into_values()?),
+            false => Values::Unread(array),
+        },
+        rows,
         columns,
         read: 0,
     };
@@ -140,13 +151,17 @@ pub fn open_npy(
 
 impl Source for Npy {
     fn next(&mut self, row: &mut Row, _: &mut Origin) -> Result<bool> {
-        let Some(values) = self.values.chunks(self.columns).nth(self.read) else {
-            return Ok(false);
-        };
+        let (first, more) = (self.read * self.columns, self.read < self.rows);
         row.restart(self.read as u64);
-        row.numbers.extend(values);
+        match &mut self.values {
+            Values::Unread(array) if more => array.read_values(self.columns, &mut row.numbers)?,
+            Values::Unread(array) => array.check_end()?,
+            Values::Read(values) => row
+                .numbers
+                .extend(values[first..].iter().take(self.columns)),
+        }
         self.read += 1;
-        Ok(true)
+        Ok(more)
     }
 }
 

@@ -57,13 +57,8 @@ pub fn open(
         cells += row.ends.len();
         head.push(row.clone());
     }
-    let last = head
-        .last()
-        .ok_or_else(|| origin.error("the file is empty"))?;
-    if options.separator.is_none() && head.iter().all(|row| row.ends.len() == 1) && is_spaced(last)
-    {
-        let error = origin.error_at(last.place, None, "only spaces part the cells");
-        return Err(error.help("pass `--separator space`"));
+    if head.is_empty() {
+        return Err(origin.error("the file is empty"));
     }
 
     let spelling = Spelling::of(head.iter().flat_map(Row::texts), separator == b';', options);
@@ -134,16 +129,6 @@ fn sniff(start: &[u8], options: &ReadOptions) -> csv_scout::error::Result<u8> {
             start.iter().copied().map(swap).collect::<Vec<_>>(),
         ))?;
     Ok(swap(found.dialect.delimiter))
-}
-
-/// Whether a row holds several numbers between spaces. Spaces are never taken for the separator
-/// unasked, as they also part dates from times and words from words.
-fn is_spaced(row: &Row) -> bool {
-    let numbers = row
-        .text
-        .split_whitespace()
-        .filter(|part| part.parse::<f64>().is_ok());
-    numbers.count() > 1
 }
 
 fn note_preamble(origin: &Origin, head: &[Row], layout: &Layout, options: &ReadOptions) {

@@ -15,6 +15,8 @@ use super::row::{Content, Field, Heading, Row};
 const PREAMBLE_ROWS: usize = 100;
 /// Rows of group names, units or comments that may go with a header.
 const FURTHER_HEADINGS: usize = 8;
+/// How often a header may occur among the first rows.
+const MOST_HEADERS: usize = 10;
 
 /// How a table begins.
 pub struct Layout {
@@ -175,12 +177,17 @@ impl<'a> Survey<'a> {
 
     /// How many cells are foreign to their columns, and how many are at home.
     fn votes(&self, row: &Row) -> (usize, usize) {
+        // A header that comes again makes its names recur, in every column alike.
+        let above_values = (row.texts().zip(&self.columns))
+            .filter(|(_, column)| column.content == Content::Values)
+            .map(|(text, column)| column.count(text));
+        let repeats = above_values.min().unwrap_or(0).clamp(1, MOST_HEADERS);
         let (mut foreign, mut native) = (0, 0);
         for (text, column) in row.texts().zip(&self.columns) {
             match (column.content, self.spelling.cell(Field::Text(text))) {
                 (_, Cell::Missing) => {}
                 (Content::Values, _) if is_value(text) => native += 1,
-                (Content::Words, _) if !column.is_rare(text) => native += 1,
+                (Content::Words, _) if column.count(text) > repeats => native += 1,
                 (Content::Values | Content::Words | Content::Empty, _) => foreign += 1,
                 _ => {}
             }
@@ -223,7 +230,11 @@ impl<'a> Survey<'a> {
 impl Column<'_> {
     /// Whether a word occurs only as often as a header might, repeats included.
     fn is_rare(&self, word: &str) -> bool {
-        let count = self.words.get(word).copied().unwrap_or(0);
-        count <= 1 || (self.content == Content::Values && count <= 10)
+        let count = self.count(word);
+        count <= 1 || (self.content == Content::Values && count <= MOST_HEADERS)
+    }
+
+    fn count(&self, word: &str) -> usize {
+        self.words.get(word).copied().unwrap_or(0)
     }
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use niffler::Format;
 
 use crate::{Error, Result};
 
@@ -36,8 +37,10 @@ pub fn open_raw(path: &Path) -> Result<Box<dyn Read + Send>> {
 pub fn unpacked(path: &Path, raw: impl Read + 'static) -> Result<Bytes> {
     let failed = |error| Error::reading(path, error);
     let mut raw = buffered(raw);
-    // niffler refuses anything shorter than a magic number.
-    if raw.fill_buf().map_err(failed)?.len() < 5 {
+    let start = Box::new(raw.fill_buf().map_err(failed)?);
+    let format = niffler::sniff(start).map_or(Format::No, |(_, format)| format);
+    // Plain bytes bypass niffler, whose first read is too short to show a format.
+    if format == Format::No {
         return Ok(raw);
     }
     let (plain, _) = niffler::get_reader(Box::new(raw))

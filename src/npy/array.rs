@@ -124,8 +124,16 @@ impl<R: BufRead> Array<R> {
         Ok(self.in_row_order(values))
     }
 
+    /// Appends the file's next `count` values to `values`, so that an array need not fit in memory.
+    pub(crate) fn read_values(&mut self, count: usize, values: &mut Vec<f64>) -> Result<()> {
+        let mut block = vec![0; count * self.element.bytes()];
+        self.read_block(&mut block)?;
+        self.element.decode(&block, values);
+        Ok(())
+    }
+
     /// Whether the first axis runs fastest in the file, as in Fortran.
-    pub(super) fn is_column_major(&self) -> bool {
+    pub(crate) fn is_column_major(&self) -> bool {
         self.column_major
     }
 
@@ -166,14 +174,24 @@ impl<R: BufRead> Array<R> {
         while left > 0 {
             let length = left.min(buffer.len());
             let block = &mut buffer[..length];
-            self.reader.read_exact(block).map_err(|e| match e.kind() {
-                io::ErrorKind::UnexpectedEof => self.cut_off(),
-                _ => Error::reading(&self.path, e),
-            })?;
-            self.element.normalize(block);
+            self.read_block(block)?;
             take(self, block)?;
             left -= length;
         }
+        self.check_end()
+    }
+
+    fn read_block(&mut self, block: &mut [u8]) -> Result<()> {
+        self.reader.read_exact(block).map_err(|e| match e.kind() {
+            io::ErrorKind::UnexpectedEof => self.cut_off(),
+            _ => Error::reading(&self.path, e),
+        })?;
+        self.element.normalize(block);
+        Ok(())
+    }
+
+    /// Refuses a file that goes on after its last value.
+    pub(crate) fn check_end(&mut self) -> Result<()> {
         match self.reader.fill_buf() {
             Ok([]) => Ok(()),
             Ok(_) => {
