@@ -124,6 +124,7 @@ impl Marker {
 }
 
 /// Labelled samples that training never sees.
+#[derive(Clone)]
 pub struct TestSet {
     samples: Samples,
     /// The class of each of the samples' labels.
@@ -149,7 +150,11 @@ impl TestSet {
     }
 
     /// What `design` answers, which is what its hardware answers.
-    pub fn score(&self, design: &ClassifierDesign) -> Result<Confusion> {
+    pub fn score(mut self, design: &ClassifierDesign) -> Result<Confusion> {
+        // The rows were read before training chose any weights.
+        if let Some(weights) = design.weights() {
+            self.samples.weigh(weights);
+        }
         let (mut samples, longest) = (self.samples.all(), design.longest_sample());
         let mut cut = 0;
         for sample in samples.iter_mut().filter(|sample| sample.len() > longest) {

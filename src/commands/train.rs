@@ -95,6 +95,8 @@ struct Report {
     classes: usize,
     dim: usize,
     encoder: String,
+    /// Whether the features have weights.
+    weighted: bool,
     class_bits: u8,
     model_bytes: usize,
     #[serde(rename = "test_accuracy")]
@@ -123,13 +125,14 @@ impl Report {
             .max_by_key(|&class| sizes[class])
             .unwrap_or(0);
         let out = args.out.display().to_string();
-        let board = args.model.board.as_deref().unwrap_or("icebreaker");
+        let board = (args.model.board.as_deref()).or_else(|| train::smallest_board(classifier));
+        let folder = console::quoted(&out);
         Self {
-            next: format!(
-                "kenyon run {} --board {}",
-                console::quoted(&out),
-                console::quoted(board)
-            ),
+            next: match board {
+                Some(board) => format!("kenyon run {folder} --board {}", console::quoted(board)),
+                None => format!("kenyon query {folder} DATA"),
+            },
+            weighted: design.weights().is_some(),
             design: design.describe(),
             out,
             rows: set.train.len() + set.held_out.len(),
@@ -165,6 +168,12 @@ impl fmt::Display for Report {
             "Size          {} of class vectors",
             counted(self.model_bytes, "byte", "bytes")
         )?;
+        if self.weighted {
+            writeln!(
+                f,
+                "Weights       columns that say little about the label count for less; `--no-weights` stops that"
+            )?;
+        }
         if let (Some(accuracy), Some(baseline)) = (self.accuracy, self.baseline) {
             writeln!(
                 f,

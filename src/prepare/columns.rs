@@ -1,5 +1,6 @@
 //! What a design stores about the columns of its data.
 
+use kenyon_golden::classifier::FeatureWeights;
 use serde::{Deserialize, Serialize};
 
 use super::Scale;
@@ -80,6 +81,8 @@ pub struct Columns {
     pub list: Vec<Column>,
     /// The user's own marks of a missing cell.
     pub missing: Vec<String>,
+    /// A weight for each byte of a sample, which is applied last.
+    pub weights: Option<FeatureWeights>,
 }
 
 impl Columns {

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use indexmap::IndexSet;
+use kenyon_golden::classifier::FeatureWeights;
 
 use super::Columns;
 use super::coder::{Coder, Step};
@@ -54,6 +55,13 @@ impl Samples {
             bytes,
             label: label.map(|label| label as u32),
         });
+    }
+
+    /// Applies `weights` to every sample.
+    pub fn weigh(&mut self, weights: &FeatureWeights) {
+        for entry in &self.entries {
+            weights.apply(&mut self.bytes[entry.bytes.clone()]);
+        }
     }
 
     /// The number of samples.
@@ -185,6 +193,9 @@ pub(super) fn scan(
         if let Err(fault) = coder.code(row.place, cell, &rows.spelling, &mut sample) {
             fault.reject(row.place, &mut rows.origin)?;
             continue;
+        }
+        if let Some(weights) = &columns.weights {
+            weights.apply(&mut sample);
         }
         any = true;
         if !take(Sample {

@@ -5,63 +5,75 @@ use kenyon_golden::Dim;
 use kenyon_golden::classifier::{Classes, Classifier, Encoder, Encoding};
 use kenyon_rtl::{ClassifierEngine, Engine, Hardware};
 
-use super::Job;
+use super::{Job, Size};
 use crate::{Error, Result};
 
 /// Dimensions are tried in whole blocks of the encoder.
 const STEP: usize = 64;
 
-/// Trains with the largest dimension that fits, or with the given one if that fits.
-pub fn train_to_fit(job: &Job<'_>, board: &Board) -> Result<Classifier> {
-    let (given_bits, mut encoding) = (job.options.class_bits, job.likely_encoding());
-    // A learning model's memory holds counters, however many of their bits are compared.
-    let class_bits = given_bits.or((!job.options.learn).then_some(1));
-    let fits = |dim, encoding: Encoding, bits| {
-        let outline = Dim::new(dim)
-            .map_err(Error::from)
-            .and_then(|dim| job.outline(dim, encoding, bits));
-        outline.is_ok_and(|outline| holds(board, &outline))
-    };
-    let mut limit = Encoder::MAX_DIM;
-    loop {
-        let dims: Vec<usize> = match job.options.dim {
-            Some(dim) => Vec::from_iter((dim <= limit).then_some(dim)),
-            None => (STEP..=limit).step_by(STEP).collect(),
-        };
-        let fitting = dims.partition_point(|&dim| fits(dim, encoding, class_bits.unwrap_or(1)));
-        let Some(&dim) = dims[..fitting].last() else {
-            return Err(too_large(job, board));
-        };
-        // With a given dimension, spare memory may go to wider classes.
-        let widest_fit = job.options.dim.is_some() && fits(dim, encoding, Classes::MAX_BITS);
-        let classifier = job.train(
-            Dim::new(dim)?,
-            if widest_fit { given_bits } else { class_bits },
-        )?;
+/// Trains a model of dimension `dim`, or else of the largest that fits. None if none fits.
+pub fn train_to_fit(
+    job: &Job<'_>,
+    board: &Board,
+    dim: Option<usize>,
+) -> Result<Option<Classifier>> {
+    let mut encodings = vec![job.likely_encoding()];
+    while let Some(size) = largest(job, board, dim, &encodings) {
+        let classifier = job.train(size)?;
         if holds(board, &classifier) {
-            return Ok(classifier);
+            return Ok(Some(classifier));
         }
-        (encoding, limit) = (classifier.encoder().encoding(), dim - 1);
+        // Training chose an encoder that takes more room than was left for it.
+        encodings.push(classifier.encoder().encoding());
     }
+    Ok(None)
 }
 
-fn holds(board: &Board, classifier: &Classifier) -> bool {
+/// The largest size that fits with each of `encodings`: by dimension first, then by class bits.
+fn largest(
+    job: &Job<'_>,
+    board: &Board,
+    dim: Option<usize>,
+    encodings: &[Encoding],
+) -> Option<Size> {
+    let fits = |size: Size| {
+        let fits = |&encoding| {
+            job.outline(size, encoding)
+                .is_ok_and(|model| holds(board, &model))
+        };
+        encodings.iter().all(fits)
+    };
+    let widths = match job.options.class_bits {
+        Some(bits) => bits..=bits,
+        None => 1..=Classes::MAX_BITS,
+    };
+    let dims: Vec<Dim> = match dim {
+        Some(dim) => vec![Dim::new(dim).ok()?],
+        None => (STEP..=Encoder::MAX_DIM)
+            .step_by(STEP)
+            .flat_map(Dim::new)
+            .collect(),
+    };
+    let class_bits = *widths.start();
+    let fitting = dims.partition_point(|&dim| fits(Size { dim, class_bits }));
+    let &dim = dims[..fitting].last()?;
+    let mut sizes = widths.rev().map(|class_bits| Size { dim, class_bits });
+    sizes.find(|&size| fits(size))
+}
+
+/// Whether the hardware of `classifier` has room on `board`, going by its memories.
+pub fn holds(board: &Board, classifier: &Classifier) -> bool {
     let device = board.device();
-    let module = || {
-        Some(
-            ClassifierEngine::new(classifier.clone(), &Hardware::default())
-                .ok()?
-                .module(),
-        )
+    let fits = |engine: ClassifierEngine| {
+        let module = engine.module();
+        board.block_rams_for(&module) <= device.block_rams
+            && Build::new(&module, board, None).is_ok()
     };
     classifier.classes().memory_bits() as u64 <= device.block_ram_bits()
-        && module().is_some_and(|module| {
-            board.block_rams_for(&module) <= device.block_rams
-                && Build::new(&module, board, None).is_ok()
-        })
+        && ClassifierEngine::new(classifier.clone(), &Hardware::default()).is_ok_and(fits)
 }
 
-fn too_large(job: &Job<'_>, board: &Board) -> Error {
+pub fn too_large(job: &Job<'_>, board: &Board) -> Error {
     let (name, classes, rams) = (board.name(), job.capacity, board.device().block_rams);
     let (dim, advice) = match job.options.dim {
         Some(dim) => (dim, "leave out `--dim` for the largest that fits"),

@@ -3,17 +3,19 @@
 mod board;
 mod options;
 
+use std::borrow::Cow;
+
 use kenyon_fpga::Board;
 use kenyon_golden::Dim;
 use kenyon_golden::classifier::{
-    self, Choice, Classes, Classifier, Encoder, Encoding, Input, Learning, Ngram, Options,
-    Projection, Stage,
+    self, Choice, Classes, Classifier, Encoder, Encoding, FeatureWeights, Input, Learning, Ngram,
+    Options, Projection, Stage,
 };
 use kenyon_rtl::Hardware;
 
 use crate::data::{listed, quoted};
 use crate::design::classifier::{ClassifierDesign, SPARE_CLASSES};
-use crate::prepare::TrainingSet;
+use crate::prepare::{Columns, Samples, TrainingSet};
 use crate::progress::Progress;
 use crate::{Error, Result, console};
 pub use options::{EncoderKind, ModelOptions, Trainer};
@@ -25,24 +27,56 @@ const TEXT_BYTES: [usize; 2] = [1024, 4096];
 /// A class with fewer rows than this is pointed out.
 const FEW_ROWS: usize = 3;
 
+/// The boards that a design is meant for when none is named, smallest first.
+const USUAL_BOARDS: [&str; 3] = ["icebreaker", "ulx3s-25f", "ulx3s-85f"];
+
 /// Trains on the training rows of `set`. The same arguments give the same design.
 pub fn train(set: &TrainingSet, options: &ModelOptions) -> Result<ClassifierDesign> {
-    let job = Job::new(set, options)?;
-    let usual = if set.columns.is_text() {
-        TEXT_DIM
-    } else {
-        TABLE_DIM
+    let usual = match set.columns.is_text() {
+        true => TEXT_DIM,
+        false => TABLE_DIM,
     };
+    let unbounded = Size {
+        dim: Dim::new(options.dim.unwrap_or(usual))?,
+        class_bits: Classes::MAX_BITS,
+    };
+    let mut job = Job::new(set, options)?;
+    let weights = job.weigh(unbounded)?;
     let classifier = match options.board.as_deref().map(Board::find).transpose()? {
-        Some(board) => board::train_to_fit(&job, &board)?,
-        None => job.train(Dim::new(options.dim.unwrap_or(usual))?, options.class_bits)?,
+        Some(board) => board::train_to_fit(&job, &board, options.dim)?
+            .ok_or_else(|| board::too_large(&job, &board))?,
+        // Wider classes gain too little to be worth a larger board.
+        None => board::train_to_fit(
+            &job,
+            &Board::find(USUAL_BOARDS[0])?,
+            Some(unbounded.dim.get()),
+        )?
+        .map_or_else(|| job.train(unbounded), Ok)?,
+    };
+    let columns = Columns {
+        weights,
+        ..set.columns.clone()
     };
     Ok(ClassifierDesign::new(
         classifier,
         set.labels.clone(),
-        set.columns.clone(),
+        columns,
         Hardware::default(),
     ))
+}
+
+/// The name of the smallest usual board that has room for `classifier`, if any has.
+pub fn smallest_board(classifier: &Classifier) -> Option<&'static str> {
+    let holds = |name: &&str| Board::find(name).is_ok_and(|board| board::holds(&board, classifier));
+    USUAL_BOARDS.into_iter().find(holds)
+}
+
+/// How large a model may be.
+#[derive(Clone, Copy)]
+struct Size {
+    dim: Dim,
+    /// The most, unless the options give the bits.
+    class_bits: u8,
 }
 
 /// Training, all but the model's size decided.
@@ -50,6 +84,9 @@ struct Job<'a> {
     set: &'a TrainingSet,
     options: &'a ModelOptions,
     input: Input,
+    /// The training rows, after any weights.
+    samples: Cow<'a, Samples>,
+    labels: Vec<usize>,
     /// The classes that the model has room for.
     capacity: usize,
 }
@@ -99,26 +136,40 @@ impl<'a> Job<'a> {
             set,
             options,
             input,
+            samples: Cow::Borrowed(&set.train),
+            labels: set.train.labels().collect(),
             capacity,
         })
     }
 
-    fn train(&self, dim: Dim, class_bits: Option<u8>) -> Result<Classifier> {
-        let options = Options {
+    fn settings(&self, size: Size) -> Options {
+        let family = |kind: EncoderKind| Choice::Family(kind.into());
+        Options {
+            dim: size.dim,
             seed: self.options.seed,
             input: self.input,
-            encoder: self
-                .options
-                .encoder
-                .map_or(Choice::Any, |kind| Choice::Family(kind.into())),
+            encoder: self.options.encoder.map_or(Choice::Any, family),
             method: self.options.trainer.into(),
-            class_bits,
-            ..Options::new(dim)
-        };
-        let (samples, labels) = (
-            self.set.train.all(),
-            self.set.train.labels().collect::<Vec<_>>(),
-        );
+            class_bits: self.options.class_bits,
+            max_class_bits: size.class_bits,
+        }
+    }
+
+    /// Learns weights for the features and applies them to the samples, if any help.
+    fn weigh(&mut self, size: Size) -> Result<Option<FeatureWeights>> {
+        if self.options.no_weights {
+            return Ok(None);
+        }
+        let _progress = Progress::waiting("Weighing the features");
+        let (samples, classes) = (self.samples.all(), self.set.labels.count());
+        let weights = FeatureWeights::learn(&samples, &self.labels, classes, &self.settings(size))?;
+        if let Some(weights) = &weights {
+            self.samples.to_mut().weigh(weights);
+        }
+        Ok(weights)
+    }
+
+    fn train(&self, size: Size) -> Result<Classifier> {
         let bar = Progress::counting("Training", 1);
         let show = |progress: classifier::Progress| {
             bar.describe(match progress.stage {
@@ -127,18 +178,19 @@ impl<'a> Job<'a> {
             });
             bar.set(progress.done, progress.total);
         };
+        let (samples, classes) = (self.samples.all(), self.set.labels.count());
         let trained =
-            classifier::train(&samples, &labels, self.set.labels.count(), &options, show)?;
+            classifier::train(&samples, &self.labels, classes, &self.settings(size), show)?;
         self.with_room(trained.classifier)
     }
 
     /// An untrained model that takes the memory that a trained one would.
-    fn outline(&self, dim: Dim, encoding: Encoding, class_bits: u8) -> Result<Classifier> {
-        let encoder = Encoder::new(dim, self.options.seed, encoding)?;
+    fn outline(&self, size: Size, encoding: Encoding) -> Result<Classifier> {
+        let encoder = Encoder::new(size.dim, self.options.seed, encoding)?;
         self.with_room(Classifier::untrained(
             encoder,
             self.set.labels.count(),
-            class_bits,
+            size.class_bits,
         )?)
     }
 

@@ -24,9 +24,12 @@ pub struct ModelOptions {
     /// How the class vectors are fitted
     #[arg(long, value_name = "KIND", default_value = "softmax")]
     pub trainer: Trainer,
-    /// The bits of a class vector's component, 1 to 4 [default: as many as pay]
+    /// The bits of a class vector's component, 1 to 4 [default: as many as pay and fit the board, or icebreaker]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=i64::from(Classes::MAX_BITS)))]
     pub class_bits: Option<u8>,
+    /// Give no column less weight than another, even if it says little about the label
+    #[arg(long)]
+    pub no_weights: bool,
     /// The most bytes of a text that the chip takes [default: 1024 to 4096, to suit the data]
     #[arg(long, value_name = "BYTES", value_parser = within(1, MAX_LENGTH))]
     pub max_length: Option<usize>,

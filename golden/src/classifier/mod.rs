@@ -34,4 +34,6 @@ pub use encoding::{Curve, Encoding, LevelCode, MAX_LENGTH, Ngram, Projection, Re
 pub use learning::{Learning, Lesson};
 pub use mixer::Mixer;
 pub use model::{Answer, Classifier};
-pub use train::{Choice, Family, Input, Method, Options, Progress, Stage, Trained, train};
+pub use train::{
+    Choice, Family, FeatureWeights, Input, Method, Options, Progress, Stage, Trained, train,
+};

@@ -8,7 +8,7 @@ mod writing;
 use std::cell::OnceCell;
 use std::path::Path;
 
-use kenyon_golden::classifier::Classifier;
+use kenyon_golden::classifier::{Classifier, FeatureWeights};
 use kenyon_rtl::{ClassifierEngine, Engine, Hardware};
 
 use super::{Design, EngineKind, InputOptions, Queries};
@@ -37,6 +37,7 @@ pub(super) const KIND: EngineKind = EngineKind {
         "encoder",
         "columns",
         "missing",
+        "weights",
     ],
     hardware_keys: &["word_bits", "stream_bits", "prefix"],
     memory_depends_on: "the dimension, the class bits and the room for classes: \
@@ -92,6 +93,11 @@ impl ClassifierDesign {
     /// The names of the classes.
     pub fn labels(&self) -> &Labels {
         &self.labels
+    }
+
+    /// The weights of a sample's bytes, if it has any.
+    pub fn weights(&self) -> Option<&FeatureWeights> {
+        self.columns.weights.as_ref()
     }
 
     /// The hardware.

@@ -1,7 +1,7 @@
 //! A classifier design from its keys.
 
 use kenyon_golden::Dim;
-use kenyon_golden::classifier::{Classes, Classifier, Encoder, Encoding, Learning};
+use kenyon_golden::classifier::{Classes, Classifier, Encoder, Encoding, FeatureWeights, Learning};
 use kenyon_rtl::Hardware;
 
 use super::{ClassifierDesign, SPARE_CLASSES};
@@ -167,10 +167,19 @@ fn columns(keys: Keys<'_>, encoding: Encoding) -> Result<Columns> {
             .collect::<Result<_>>()?,
         None => plain_columns(encoding),
     };
-    let columns = Columns {
+    let mut columns = Columns {
         list,
         missing: missing.unwrap_or_default(),
+        weights: None,
     };
+    if let Some(list) = keys.get("weights") {
+        if columns.is_text() {
+            return Err(keys.blame("weights", Error::input("text has no weights")));
+        }
+        let weights = list.list(columns.bytes()..=columns.bytes())?;
+        let weights = weights.iter().map(|weight| weight.integer(0..=u8::MAX));
+        columns.weights = Some(FeatureWeights(weights.collect::<Result<_>>()?));
+    }
     let (bytes, lengths) = (columns.bytes(), encoding.lengths());
     let fault = match columns.is_text() {
         true if columns.features().count() > 1 => {

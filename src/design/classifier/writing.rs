@@ -64,6 +64,7 @@ impl ClassifierDesign {
                 .map(|column| format!("  {},", inline(column))),
         );
         lines.push("]".into());
+        lines.extend(self.weights().map(|weights| entry("weights", weights)));
 
         let hardware = &self.hardware;
         let counts = [

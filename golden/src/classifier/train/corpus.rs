@@ -1,7 +1,8 @@
 //! The training samples: checked, cut to size and dealt into an order that is fair to every class.
 
-use super::Input;
-use crate::classifier::MAX_LENGTH;
+use super::fit::Recipe;
+use super::{Input, ORDER_STREAM, Options};
+use crate::classifier::{Classes, Encoder, MAX_LENGTH};
 use crate::{Error, Generator};
 
 /// The longest and the shortest that a piece of text is meant to be, in bytes.
@@ -24,9 +25,10 @@ impl<'a> Corpus<'a> {
         samples: &'a [S],
         labels: &[usize],
         classes: usize,
-        input: Input,
-        generator: &mut Generator,
+        options: &Options,
     ) -> Result<Self, Error> {
+        Encoder::check_dim(options.dim)?;
+        Classes::check_shape(options.dim, classes, Recipe::first(options).bits)?;
         let rows = samples.len();
         Error::check_range("the number of labels", labels.len(), rows..=rows)?;
         let samples = samples.iter().map(S::as_ref);
@@ -38,7 +40,7 @@ impl<'a> Corpus<'a> {
         let mut by_class = vec![Vec::new(); classes];
         for (sample, &label) in samples.zip(labels) {
             Error::check_range("a label", label, 0..=classes - 1)?;
-            match input {
+            match options.input {
                 Input::Features => {
                     Error::check_range("the length of a sample", sample.len(), 1..=MAX_LENGTH)?;
                     Error::check_range(
@@ -56,6 +58,7 @@ impl<'a> Corpus<'a> {
                 }
             }
         }
+        let generator = &mut Generator::stream(options.seed, ORDER_STREAM);
         Ok(Self::deal(by_class, generator))
     }
 

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::adam::Adam;
 use super::corpus::Rows;
 use super::gradient::{Critic, MAX_BATCH, Noise, Sums};
-use super::{Method, variants};
+use super::{Method, Options, variants};
 use crate::classifier::Encoder;
 use crate::classifier::planes::Planes;
 use crate::{Dim, Error, Generator, Hypervector, Kernel};
@@ -24,6 +24,12 @@ const FIRST_SPREAD: f32 = 0.01;
 
 /// The root mean square of a bundled class's weights, so that few are clipped.
 const BUNDLE_SPREAD: f32 = 0.4;
+
+/// The values of [`Recipe::noise`] that are tried, the usual one first.
+pub(super) const NOISES: [f32; 5] = [0.05, 0.1, 0.2, 0.02, 0.0];
+
+/// Likewise for [`Recipe::sharpness`].
+pub(super) const SHARPNESSES: [f32; 4] = [2.5, 1.5, 4.0, 7.0];
 
 /// A labelled query.
 type Example<'a> = (&'a Hypervector, usize);
@@ -40,6 +46,20 @@ pub(super) struct Recipe {
     pub noise: f32,
     /// Whether the samples are joined by their [`variants`].
     pub variants: bool,
+}
+
+impl Recipe {
+    /// The recipe that a search starts from, and that encoders are compared with.
+    pub fn first(options: &Options) -> Self {
+        let softmax = options.method == Method::Softmax;
+        Self {
+            method: options.method,
+            bits: options.class_bits.unwrap_or(options.max_class_bits),
+            sharpness: SHARPNESSES[0],
+            noise: if softmax { NOISES[0] } else { 0.0 },
+            variants: false,
+        }
+    }
 }
 
 /// How long to fit.

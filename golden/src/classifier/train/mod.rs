@@ -5,12 +5,15 @@ mod candidates;
 mod corpus;
 mod fit;
 mod gradient;
+mod importance;
 mod options;
 mod search;
 mod validation;
 mod variants;
+mod weighing;
 
 pub use options::{Choice, Family, Input, Method, Options};
+pub use weighing::FeatureWeights;
 
 use super::{Classes, Classifier, Encoder};
 use crate::{Bundler, Error, Generator, Hypervector};
@@ -84,20 +87,12 @@ pub fn train<S: AsRef<[u8]>>(
     mut progress: impl FnMut(Progress),
 ) -> Result<Trained, Error> {
     let Options { dim, seed, .. } = *options;
-    Encoder::check_dim(dim)?;
-    Classes::check_shape(dim, classes, options.class_bits.unwrap_or(1))?;
-    let corpus = Corpus::new(
-        samples,
-        labels,
-        classes,
-        options.input,
-        &mut Generator::stream(seed, ORDER_STREAM),
-    )?;
+    let corpus = Corpus::new(samples, labels, classes, options)?;
     let mut report = |stage, done, total| progress(Progress { stage, done, total });
 
     let mut done = 0;
     report(Stage::Choosing, done, COMPARISONS);
-    let found = search(corpus.rows(), classes, options, &mut || {
+    let found = search(corpus.rows(), options, &mut || {
         done += 1;
         report(Stage::Choosing, done, COMPARISONS);
     })?;

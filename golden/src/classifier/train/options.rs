@@ -1,7 +1,7 @@
 //! What a caller may ask of training.
 
 use crate::Dim;
-use crate::classifier::{Encoding, LevelCode};
+use crate::classifier::{Classes, Encoding, LevelCode};
 
 /// What to train. Whatever is left open is chosen on a validation split.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,8 +18,8 @@ pub struct Options {
     pub method: Method,
     /// The bits of a class vector's component, from 1 to 4.
     pub class_bits: Option<u8>,
-    /// A cap on `classes * dim * class_bits` when the bits are chosen. One bit is always allowed.
-    pub max_class_memory: Option<usize>,
+    /// The most bits that may be chosen, if `class_bits` is open.
+    pub max_class_bits: u8,
 }
 
 impl Options {
@@ -32,7 +32,7 @@ impl Options {
             encoder: Choice::Any,
             method: Method::Softmax,
             class_bits: None,
-            max_class_memory: None,
+            max_class_bits: Classes::MAX_BITS,
         }
     }
 }

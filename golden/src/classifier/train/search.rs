@@ -4,11 +4,11 @@ use rayon::prelude::*;
 
 use super::candidates::Shape;
 use super::corpus::Rows;
-use super::fit::{Encoded, Recipe};
-use super::validation::{Grade, Lead, Validation};
-use super::{Choice, Family, Input, Method, Options, VALIDATION_STREAM, variants};
-use crate::classifier::{Classes, Curve, Encoder, Encoding, LevelCode, Ngram, Record};
-use crate::{Error, Generator};
+use super::fit::{NOISES, Recipe, SHARPNESSES};
+use super::validation::{Grade, Lead, Validation, trial_dim};
+use super::{Choice, Family, Input, Method, Options, variants};
+use crate::Error;
+use crate::classifier::{Curve, Encoding, LevelCode, Ngram, Record};
 
 /// The comparisons in a search, for its progress.
 pub(super) const COMPARISONS: usize = 9;
@@ -39,10 +39,6 @@ const SIGNAL_NGRAMS: [(usize, u8); 6] = [(2, 6), (3, 7), (2, 4), (1, 4), (3, 5),
 /// Rows narrower than this are not taken for signals unless the caller says so.
 const SHORTEST_SIGNAL: usize = 16;
 
-const NOISES: [f32; 5] = [0.05, 0.1, 0.2, 0.02, 0.0];
-
-const SHARPNESSES: [f32; 4] = [2.5, 1.5, 4.0, 7.0];
-
 /// More class bits must take this much off the loss to be worth their memory.
 const PRICE_OF_A_PLANE: Lead = Lead::Share(0.015);
 
@@ -56,27 +52,13 @@ pub(super) struct Found {
 /// The settings that validation likes best, within `options`. `compared` is called after each comparison.
 pub(super) fn search(
     rows: Rows<'_>,
-    classes: usize,
     options: &Options,
     compared: &mut dyn FnMut(),
 ) -> Result<Found, Error> {
-    let cap = options.max_class_memory.unwrap_or(usize::MAX) / (classes * options.dim.get());
-    let widest = cap.clamp(1, Classes::MAX_BITS.into()) as u8;
-    let recipe = Recipe {
-        method: options.method,
-        bits: options.class_bits.unwrap_or(widest),
-        variants: false,
-        sharpness: SHARPNESSES[0],
-        noise: if options.method == Method::Softmax {
-            NOISES[0]
-        } else {
-            0.0
-        },
-    };
     let mut search = Search {
         rows,
         options,
-        recipe,
+        recipe: Recipe::first(options),
         encodings: Trials(Vec::new()),
         compared,
     };
@@ -99,8 +81,7 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn validation(&self, most: usize) -> Option<Validation<'a>> {
-        let generator = Generator::stream(self.options.seed, VALIDATION_STREAM);
-        Validation::new(self.rows, most, self.options.dim, generator)
+        Validation::new(self.rows, most, self.options)
     }
 
     fn choose_encoding(&mut self) -> Result<Encoding, Error> {
@@ -170,7 +151,7 @@ impl<'a> Search<'a> {
     }
 
     fn scaled(&self, shape: Shape) -> Encoding {
-        shape.scaled_to(self.rows.samples, self.options.dim.words())
+        shape.scaled_to(self.rows.samples, trial_dim(self.options).words())
     }
 
     fn best_shape(&mut self, shapes: impl IntoIterator<Item = Shape>) -> Result<Shape, Error> {
@@ -188,11 +169,9 @@ impl<'a> Search<'a> {
         let Some(validation) = self.validation(rows) else {
             return Ok(0);
         };
-        let (options, recipe) = (self.options, self.recipe);
-        let grade = |encoding| {
-            let encoder = Encoder::new(options.dim, options.seed, encoding)?;
-            validation.grade(&Encoded::new(validation.rows, encoder)?, recipe)
-        };
+        let recipe = self.recipe;
+        let grade =
+            |encoding| validation.grade(&validation.encode(validation.rows, encoding)?, recipe);
         let grades = self.encodings.grades(encodings, grade)?;
         (self.compared)();
         Ok(Lead::Significant.winner(&grades))
@@ -204,14 +183,9 @@ impl<'a> Search<'a> {
             return Ok(None);
         };
         let Options {
-            dim,
-            seed,
-            input,
-            method,
-            class_bits,
-            ..
+            method, class_bits, ..
         } = *self.options;
-        let encoded = Encoded::new(validation.rows, Encoder::new(dim, seed, encoding)?)?;
+        let encoded = validation.encode(validation.rows, encoding)?;
         let grade = |recipe| validation.grade(&encoded, recipe);
         let mut trials = Trials(Vec::new());
         let mut best_of = |recipes: &[Recipe], lead: Lead| -> Result<Recipe, Error> {
@@ -236,7 +210,7 @@ impl<'a> Search<'a> {
             best = best_of(&widths, PRICE_OF_A_PLANE)?;
         }
         let few_rows = variants::copies(self.rows.samples.len()) > 0;
-        if method == Method::Softmax && input == Input::Features && few_rows {
+        if method == Method::Softmax && self.options.input == Input::Features && few_rows {
             let either = [true, false].map(|variants| Recipe { variants, ..best });
             best = best_of(&either, Lead::Significant)?;
         }

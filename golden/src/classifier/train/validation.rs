@@ -7,6 +7,8 @@ use rayon::prelude::*;
 use super::corpus::Rows;
 use super::fit::{Effort, Encoded, Recipe};
 use super::gradient::{score_unit, softmax};
+use super::{Options, VALIDATION_STREAM};
+use crate::classifier::{Encoder, Encoding};
 use crate::{Dim, Error, Generator};
 
 /// The samples are cut into this many folds.
@@ -30,16 +32,26 @@ const TRIAL_EFFORT: Effort = Effort {
 /// Losses this close count as equal: it is what one error in 10,000 makes.
 const NEGLIGIBLE_LOSS: f64 = 2e-4;
 
+/// Larger models are tried at this dimension, which ranks the choices in a fraction of the time.
+const LARGEST_TRIAL_DIM: usize = 4096;
+
+/// The dimension of trials.
+pub(super) fn trial_dim(options: &Options) -> Dim {
+    Dim::new(options.dim.get().min(LARGEST_TRIAL_DIM)).unwrap_or(options.dim)
+}
+
 /// The first rows of a corpus, and the folds of them that are held out.
 pub(super) struct Validation<'a> {
     pub rows: Rows<'a>,
+    pub dim: Dim,
     folds: Vec<Range<usize>>,
-    generator: Generator,
+    seed: u64,
 }
 
 impl<'a> Validation<'a> {
     /// A validation on about `most` of `rows`, or none if no class has a sample to spare.
-    pub fn new(rows: Rows<'a>, most: usize, dim: Dim, generator: Generator) -> Option<Self> {
+    pub fn new(rows: Rows<'a>, most: usize, options: &Options) -> Option<Self> {
+        let dim = trial_dim(options);
         let rows = rows.first(most.max(ROWS_PER_CLASS * rows.classes));
         // Each class's first sample is never held out, so every fit knows every class.
         let spare = rows.samples.len() - rows.classes;
@@ -54,38 +66,62 @@ impl<'a> Validation<'a> {
             .collect();
         (!folds.is_empty()).then_some(Self {
             rows,
+            dim,
             folds,
-            generator,
+            seed: options.seed,
         })
     }
 
-    /// Grades `recipe` on `encoded`, which holds this validation's rows.
+    /// The rows that are held out in turn.
+    pub fn folds(&self) -> impl Iterator<Item = Range<usize>> {
+        self.folds.iter().cloned()
+    }
+
+    /// The vectors of `rows`, which are this validation's or made from them.
+    pub fn encode<'r>(&self, rows: Rows<'r>, encoding: Encoding) -> Result<Encoded<'r>, Error> {
+        Encoded::new(rows, Encoder::new(self.dim, self.seed, encoding)?)
+    }
+
+    /// Grades `recipe` on `encoded`.
     pub fn grade(&self, encoded: &Encoded<'_>, recipe: Recipe) -> Result<Grade, Error> {
-        let classes = self.rows.classes;
-        let scores_of = |fold: &Range<usize>| {
-            // Every trial draws the same numbers, so that luck cancels when two are compared.
-            let generator = &mut self.generator.clone();
-            let weights = encoded.fit(fold.clone(), recipe, TRIAL_EFFORT, generator, |_, _| ())?;
-            let mut scores = vec![0; fold.len() * classes];
-            for (scores, query) in scores
-                .chunks_mut(classes)
-                .zip(&encoded.queries[fold.clone()])
-            {
-                weights.planes.score(query.words(), scores);
-            }
-            Ok(scores)
-        };
-        let scores: Result<Vec<_>, Error> = self.folds.par_iter().map(scores_of).collect();
-        let scores = scores?.concat();
-        let labels = self
-            .folds
-            .iter()
-            .flat_map(|fold| &self.rows.labels[fold.clone()]);
-        let held_out: Vec<_> = scores.chunks(classes).zip(labels.copied()).collect();
-        Ok(Grade::new(
-            &held_out,
-            score_unit(encoded.encoder.dim(), recipe.bits),
-        ))
+        self.grade_folds(recipe, |fold| self.scores(encoded, fold, recipe))
+    }
+
+    /// Grades the [`scores`](Self::scores) that `scores_of` gives for each fold.
+    pub fn grade_folds(
+        &self,
+        recipe: Recipe,
+        scores_of: impl Fn(usize) -> Result<Vec<u32>, Error> + Sync + Send,
+    ) -> Result<Grade, Error> {
+        let folds = (0..self.folds.len()).into_par_iter();
+        let scores = folds
+            .map(scores_of)
+            .collect::<Result<Vec<_>, _>>()?
+            .concat();
+        let labels = self.folds().flat_map(|fold| &self.rows.labels[fold]);
+        let held_out: Vec<_> = scores
+            .chunks(self.rows.classes)
+            .zip(labels.copied())
+            .collect();
+        Ok(Grade::new(&held_out, score_unit(self.dim, recipe.bits)))
+    }
+
+    /// Each class's score for each row of a fold, after a fit to the other rows.
+    pub fn scores(
+        &self,
+        encoded: &Encoded<'_>,
+        fold: usize,
+        recipe: Recipe,
+    ) -> Result<Vec<u32>, Error> {
+        let (fold, classes) = (self.folds[fold].clone(), self.rows.classes);
+        // Every trial draws the same numbers, so that luck cancels when two are compared.
+        let generator = &mut Generator::stream(self.seed, VALIDATION_STREAM);
+        let weights = encoded.fit(fold.clone(), recipe, TRIAL_EFFORT, generator, |_, _| ())?;
+        let mut scores = vec![0; fold.len() * classes];
+        for (scores, query) in scores.chunks_mut(classes).zip(&encoded.queries[fold]) {
+            weights.planes.score(query.words(), scores);
+        }
+        Ok(scores)
     }
 }
 
