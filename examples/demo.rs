@@ -9,8 +9,11 @@ use std::process::ExitCode;
 use kenyon::commands::query::{On, query};
 use kenyon::commands::{build, cosim};
 use kenyon::console::{self, Console};
+use kenyon::data::ReadOptions;
 use kenyon::design::{FILE_NAME, InputOptions, StoredDesign};
 use kenyon::output::{Files, OutputFolder};
+use kenyon::prepare::{ColumnOptions, Split, TrainingSet};
+use kenyon::train::{ModelOptions, train};
 use kenyon::{Error, Result, npy};
 use kenyon_fpga::Board;
 use kenyon_golden::classifier::{Encoder, Encoding, Projection};
@@ -23,7 +26,35 @@ const TEST: &str = include_str!("digits/test.csv");
 const QUERIES: &str = "queries.npy";
 
 fn main() -> ExitCode {
-    console::conclude(nearest_digits().and_then(|()| noisy_products()))
+    console::conclude(
+        classified_digits()
+            .and_then(|()| nearest_digits())
+            .and_then(|()| noisy_products()),
+    )
+}
+
+/// Trains a classifier on a table, as `kenyon train` does, and labels the test digits with it.
+fn classified_digits() -> Result<()> {
+    println!("A classifier of handwritten digits");
+    let table = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/digits/train.csv");
+    let columns = ColumnOptions {
+        label: Some("digit".into()),
+        ..Default::default()
+    };
+    let set = TrainingSet::read(&table, &ReadOptions::default(), &columns, Split::None)?;
+    let mut files = train(&set, &ModelOptions::default())?.files();
+    files.add("test.csv", TEST);
+    let part = Part::write("classifier", &files, "test.csv")?;
+
+    let (_, test_digits) = digits(TEST)?;
+    let answers: Vec<(usize, u8, u32)> = part.simulated_answers()?;
+    let right = (answers.iter()).filter(|&&(row, label, _margin)| label == test_digits[row]);
+    print_accuracy(
+        right.count(),
+        test_digits.len(),
+        "test digits labelled rightly",
+    );
+    part.verify_and_build("icebreaker", 24.0)
 }
 
 /// Labels each test digit as its nearest training digit, by the Hamming distance of their hashes.

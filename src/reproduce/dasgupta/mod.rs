@@ -1,8 +1,10 @@
 //! The experiments of Dasgupta's talk: hyperdimensional computing, and the fly.
 
+mod classify;
 mod records;
 mod sets;
 
 use super::Experiment;
 
-pub(super) const EXPERIMENTS: &[Experiment] = &[sets::EXPERIMENT, records::EXPERIMENT];
+pub(super) const EXPERIMENTS: &[Experiment] =
+    &[sets::EXPERIMENT, records::EXPERIMENT, classify::EXPERIMENT];
