@@ -3,12 +3,15 @@
 mod answers;
 mod arrays;
 mod builds;
+mod classifier;
 mod design_files;
+mod formats;
 mod outputs;
 mod reproduce;
 mod sandbox;
 mod simulation;
 mod streams;
+mod tables;
 mod tools;
 mod usage;
 mod vectors;

@@ -7,3 +7,4 @@ mod plain;
 mod resonator;
 mod search;
 mod structures;
+mod training;
