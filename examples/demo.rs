@@ -6,7 +6,8 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use kenyon::commands::query::{On, query};
+use kenyon::back_end::On;
+use kenyon::commands::query::query;
 use kenyon::commands::{build, cosim};
 use kenyon::console::{self, Console};
 use kenyon::data::ReadOptions;
@@ -176,7 +177,7 @@ impl Part {
         let (mut golden, mut rtl) = (Vec::new(), Vec::new());
         for (on, out) in [(On::Golden, &mut golden), (On::Rtl, &mut rtl)] {
             let mut queries = (self.stored).read_queries(&self.input, &InputOptions::default())?;
-            query(&self.stored, &mut *queries, on, Console::default(), out)?;
+            query(&self.stored, &mut *queries, &on, Console::default(), out)?;
         }
         if rtl != golden {
             return Err(Error::check(
@@ -193,7 +194,7 @@ impl Part {
 
     /// What `kenyon cosim` and `kenyon build` do.
     fn verify_and_build(&self, board: &str, clock_mhz: f64) -> Result<()> {
-        let compared = cosim::cosim(&self.stored, 1, &cosim::Options::default())?;
+        let compared = cosim::cosim(&self.stored, &On::Rtl, 1, &cosim::Options::default())?;
         print!("{compared}");
         compared.verdict()?;
 

@@ -1,6 +1,7 @@
 //! The `kenyon` command as a library: design files, data readers and reports.
 
 pub mod answers;
+pub mod back_end;
 pub mod commands;
 pub mod console;
 pub mod data;
@@ -12,7 +13,6 @@ pub mod prepare;
 pub mod progress;
 pub mod reproduce;
 pub mod score;
-mod simulation;
 pub mod throughput;
 pub mod train;
 

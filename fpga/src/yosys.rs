@@ -17,24 +17,29 @@ const MEMORIES_MAPPED: &str = "Memories are mapped.";
 /// Below this, flip-flops are a fair choice for a memory.
 const LARGE_MEMORY_BITS: u64 = 512;
 
+/// The command that maps a design to the cells of `board`'s chip.
+pub(crate) fn synthesis(board: &Board) -> String {
+    let device = board.device();
+    match (device.family, &device.nextpnr_flag[2..4]) {
+        (Family::Ice40, "up") => "synth_ice40 -device u".into(),
+        (Family::Ice40, series) => format!("synth_ice40 -device {series}"),
+        // Wide look-up tables nearly double the area of XOR-heavy logic.
+        (Family::Ecp5, _) => "synth_ecp5 -nowidelut".into(),
+    }
+}
+
 /// The script that synthesises these Verilog files.
 ///
 /// It pauses after mapping memories, which takes seconds, so that too few block RAMs are known
 /// before the logic is mapped, which takes minutes. It leaves out `autoname`, which is slow.
 pub(crate) fn script(board: &Board, sources: &[&str]) -> String {
     let device = board.device();
-    let options = match (device.family, &device.nextpnr_flag[2..4]) {
-        (Family::Ice40, "up") => "synth_ice40 -device u".into(),
-        (Family::Ice40, series) => format!("synth_ice40 -device {series}"),
-        // Wide look-up tables nearly double the area of XOR-heavy logic.
-        (Family::Ecp5, _) => "synth_ecp5 -nowidelut".into(),
-    };
     let buffer = format!("{}_{}/m:{}", top::PREFIX, buffer::NAME, buffer::MEMORY);
     let buffer_style = match Shell::block_rams(device.family) {
         0 => "distributed",
         _ => "block",
     };
-    let synth = format!("{options} -top {}", top::NAME);
+    let synth = format!("{} -top {}", synthesis(board), top::NAME);
     let (sources, block_ram) = (sources.join(" "), block_ram_cell(device.family));
     format!(
         "\

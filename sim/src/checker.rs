@@ -22,6 +22,8 @@ pub struct Options {
     pub seed: u64,
     /// Whether the streams idle and stall at random. Without, cycles are checked too.
     pub stalls: bool,
+    /// Whether the first mismatch ends the run.
+    pub stop_early: bool,
     /// The user's own queries, in place of the engine's seeded ones.
     pub queries: Option<Vec<Request>>,
     /// What fills the engine, in place of seeded items.
@@ -33,6 +35,7 @@ impl Default for Options {
         Self {
             seed: 1,
             stalls: true,
+            stop_early: false,
             queries: None,
             load: None,
         }
@@ -154,7 +157,7 @@ struct Lockstep<'a> {
     planned: usize,
     progress: &'a mut dyn FnMut(usize, usize),
     report: Report,
-    /// Set by a hang or a broken handshake, after which replies cannot be told apart.
+    /// Set by an early stop, a hang or a broken handshake: replies can no longer be told apart.
     broken: bool,
 }
 
@@ -200,10 +203,17 @@ impl Lockstep<'_> {
                     }
                     self.report.transactions += 1;
                     (self.progress)(self.report.transactions.min(self.planned), self.planned);
-                    Ok(())
+                    self.broken = self.options.stop_early && self.report.mismatches > 0;
+                    if self.broken {
+                        Err("stopped early".into())
+                    } else {
+                        Ok(())
+                    }
                 });
         let cycles = self.driver.cycles() - start;
-        if reset_after.is_some() {
+        if self.broken {
+            return (cycles, schedule.cycles());
+        } else if reset_after.is_some() {
             self.driver.reset();
             self.reference.reset();
         } else if outcome.is_ok() {

@@ -25,6 +25,9 @@ pub enum Error {
     /// Verilator's makefiles cannot work in such a folder.
     #[error("Verilator cannot build in {}, as its path has a space: set TMPDIR to another folder", .0.display())]
     SpaceInPath(PathBuf),
+    /// Mutants say nothing of a design that does not pass as it is.
+    #[error("the hardware fails co-simulation even without a mutation")]
+    FailsUnmutated,
     /// A file or folder could not be used.
     #[error("{}: {source}", path.display())]
     File {

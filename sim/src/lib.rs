@@ -22,6 +22,7 @@ mod driver;
 mod error;
 mod malformed;
 mod mismatch;
+mod mutants;
 mod simulator;
 mod verilator;
 
@@ -29,5 +30,6 @@ pub use checker::{Options, Report, cosim};
 pub use driver::{StreamDriver, StreamFault};
 pub use error::Error;
 pub use mismatch::Mismatch;
+pub use mutants::{Verdicts, mutate};
 pub use simulator::{Pin, Simulator};
 pub use verilator::{Compiled, Sources, Verilator};

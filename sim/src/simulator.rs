@@ -53,7 +53,7 @@ impl Simulator {
 
         // SAFETY: the library was built from `shim.cpp`, which defines these functions with these
         // types, and which fills one pointer for each of `compiled.ports`.
-        unsafe {
+        let mut simulator = unsafe {
             let library = Library::new(compiled.folder.join(LIBRARY)).map_err(failed)?;
             let open = *library.get::<Open>("kenyon_open").map_err(failed)?;
             let pins = *library.get::<Pins>("kenyon_pins").map_err(failed)?;
@@ -61,15 +61,19 @@ impl Simulator {
             let close = *library.get("kenyon_close").map_err(failed)?;
             let handle = open(seed, folder.as_ptr(), waveform.as_ptr());
             pins(handle, storage.as_mut_ptr());
-            Ok(Self {
+            Self {
                 handle,
                 ports: compiled.ports.clone(),
                 storage,
                 set_clock,
                 close,
                 _library: library,
-            })
+            }
+        };
+        for (port, bytes) in &compiled.held {
+            simulator.write(simulator.pin(port), bytes);
         }
+        Ok(simulator)
     }
 
     /// The port with this name.

@@ -16,7 +16,7 @@ pub(crate) const LIBRARY: &str = "simulation.so";
 
 const VERILATE: &str = "--cc --exe -O3 --x-assign unique --x-initial unique --prefix Vtop -Mdir . \
     --output-split 8000 --output-split-cfuncs 2000 -CFLAGS -fPIC -LDFLAGS -shared";
-/// -O1 runs within a tenth of -O2's speed and compiles in half its time.
+/// Most simulations are short, so compile time counts for more than their speed.
 const MAKE: &str = "-f Vtop.mk OPT_FAST=-O1 OPT_SLOW=-O0 OPT_GLOBAL=-O1";
 
 /// A design to simulate. Its top module has a `clk`.
@@ -59,6 +59,17 @@ pub struct Compiled {
     pub(crate) folder: PathBuf,
     pub(crate) ports: Vec<Port>,
     pub(crate) waveform: Option<PathBuf>,
+    /// Inputs that keep one value from the start.
+    pub(crate) held: Vec<(String, Vec<u8>)>,
+}
+
+impl Compiled {
+    /// The same simulation with the input `port` held at these `bytes`, least significant first.
+    pub fn holding(&self, port: &str, bytes: &[u8]) -> Self {
+        let mut compiled = self.clone();
+        compiled.held.push((port.to_owned(), bytes.to_vec()));
+        compiled
+    }
 }
 
 /// An installed Verilator, 5.006 or newer, and a folder for its builds.
@@ -144,6 +155,7 @@ impl Verilator {
             folder,
             ports: sources.ports.clone(),
             waveform: self.waveform.clone(),
+            held: Vec::new(),
         })
     }
 

@@ -10,20 +10,20 @@ use tempfile::TempDir;
 
 use super::Summary;
 use crate::answers::Answers;
+use crate::back_end::{self, On, OnFlags};
 use crate::console::{Console, counted};
 use crate::design::{InputOptions, Queries, StoredDesign};
 use crate::output::OutputFile;
 use crate::progress::Progress;
-use crate::{Error, Result, simulation};
+use crate::{Error, Result};
 
 /// Simulate the Verilog, and compare every transaction with the golden model
 #[derive(clap::Args)]
 pub struct Args {
     /// The design file, or its folder
     design: PathBuf,
-    /// What is compared with the golden model
-    #[arg(long, default_value = "rtl", value_parser = ["rtl"])]
-    on: String,
+    #[command(flatten)]
+    on: OnFlags,
     /// Seed of the stimulus, the stalls and the registers' first values
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -52,7 +52,12 @@ pub struct Options {
 impl Args {
     pub(super) fn run(self, console: Console) -> Result<()> {
         let stored = StoredDesign::open(&self.design)?;
-        let report = cosim(&stored, self.seed, &self.options)?;
+        let on = self.on.or(On::Rtl)?;
+        if matches!(on, On::Golden) {
+            let problem = "`cosim` compares hardware with the golden model, so `--on golden` would check nothing";
+            return Err(Error::input(problem).help("use rtl or netlist"));
+        }
+        let report = cosim(&stored, &on, self.seed, &self.options)?;
         console.report(&Summary::new(&stored, &report))?;
         report.verdict()
     }
@@ -82,7 +87,7 @@ pub struct Report {
 }
 
 /// Co-simulates `stored`. Mismatches are in the report: see [`Report::verdict`].
-pub fn cosim(stored: &StoredDesign, seed: u64, options: &Options) -> Result<Report> {
+pub fn cosim(stored: &StoredDesign, on: &On, seed: u64, options: &Options) -> Result<Report> {
     let engine = stored.engine()?;
     let plan = plan(stored, seed, options)?;
     let trace = options.trace.as_deref();
@@ -90,7 +95,7 @@ pub fn cosim(stored: &StoredDesign, seed: u64, options: &Options) -> Result<Repo
     let scratch = TempDir::with_prefix("kenyon-trace-").map_err(Error::input)?;
     let waveform = trace.and_then(|path| Some(scratch.path().join(path.file_name()?)));
 
-    let compiled = simulation::compile(engine, waveform.as_deref())?;
+    let compiled = back_end::compile(engine, on, waveform.as_deref())?;
     let progress = Progress::counting("Co-simulating", 1);
     let mut show = |done, planned| progress.set(done, planned);
     let found = kenyon_sim::cosim(engine, &compiled, &plan, &mut show)?;

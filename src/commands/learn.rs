@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use kenyon_golden::classifier::{Answer, Classifier};
 use serde::Serialize;
 
-use super::query::{On, Running};
 use super::train::WRITER;
+use crate::back_end::{On, OnFlags, Running};
 use crate::console::{Console, counted};
 use crate::data::{ReadOptions, listed, quoted};
 use crate::design::classifier::{ClassifierDesign, FILE_NAMES};
@@ -32,9 +32,8 @@ pub struct Args {
     /// The folder for the design after learning, which may be the design's own
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// What learns. The result is the same on each
-    #[arg(long, value_enum, default_value_t = On::Golden)]
-    on: On,
+    #[command(flatten)]
+    on: OnFlags,
     /// Labels such as `Fire` and `fire`, or `2` and `2.0`, are different classes
     #[arg(long)]
     exact_labels: bool,
@@ -59,9 +58,9 @@ impl Args {
         let (labels, classes) = extend(design, &names, self.exact_labels, &self.data)?;
         let truth: Vec<usize> = samples.labels().map(|label| classes[label]).collect();
 
-        let (classifier, answers) = match self.on {
+        let (classifier, answers) = match self.on.or(On::Golden)? {
             On::Golden => in_software(design, &samples.all(), &truth)?,
-            On::Rtl => in_hardware(&stored, design, &samples.all(), &truth)?,
+            on => in_hardware(&stored, &on, design, &samples.all(), &truth)?,
         };
         let mut accuracy_before = Accuracy::default();
         for (answer, &class) in answers.iter().zip(&truth) {
@@ -130,11 +129,12 @@ fn in_software(design: &ClassifierDesign, samples: &[&[u8]], classes: &[usize]) 
 /// The hardware learns, and its state is then read back.
 fn in_hardware(
     stored: &StoredDesign,
+    on: &On,
     design: &ClassifierDesign,
     samples: &[&[u8]],
     classes: &[usize],
 ) -> Result<Taught> {
-    let mut hardware = Running::in_verilator(stored.engine()?, &[])?;
+    let mut hardware = Running::start(stored.engine()?, on, &[])?;
     let (engine, mut answers) = (design.classifier_engine()?, Vec::new());
     let progress = Progress::counting("Learning", samples.len());
     for (samples, classes) in samples.chunks(BATCH).zip(classes.chunks(BATCH)) {

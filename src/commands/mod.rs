@@ -5,6 +5,7 @@ pub mod cosim;
 mod doctor;
 pub mod generate;
 mod learn;
+mod mutate;
 mod new;
 pub mod query;
 mod reproduce;
@@ -44,6 +45,7 @@ enum Command {
     Query(query::Args),
     Generate(generate::Args),
     Cosim(cosim::Args),
+    Mutate(mutate::Args),
     Build(build::Args),
     Run(run::Args),
     Reproduce(reproduce::Args),
@@ -60,6 +62,7 @@ impl Command {
             Self::Query(args) => args.run(console),
             Self::Generate(args) => args.run(console),
             Self::Cosim(args) => args.run(console),
+            Self::Mutate(args) => args.run(console),
             Self::Build(args) => args.run(console),
             Self::Run(args) => args.run(console),
             Self::Reproduce(args) => args.run(console),

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::{Summary, build, cosim, generate};
 use crate::Result;
+use crate::back_end::On;
 use crate::console::Console;
 use crate::design::{FILE_NAME, StoredDesign};
 use crate::error::Cause;
@@ -45,7 +46,7 @@ impl Args {
         let verilog = out.join("verilog");
         let generated = generate::Job::plan(&stored, &verilog)?;
 
-        let cosim = cosim::cosim(&stored, self.target.seed.into(), &self.cosim)?;
+        let cosim = cosim::cosim(&stored, &On::Rtl, self.target.seed.into(), &self.cosim)?;
         // Hardware that differs from the model gets no bitstream.
         let (build, verdict) = match job.require(cosim.verdict()).and_then(|()| job.finish()) {
             Ok(build) => (Some(build), Ok(())),

@@ -6,37 +6,48 @@ use super::module::{Direction, Driver, Module, NodeId, Op};
 impl Module {
     /// For each net, the bits that an output, an instance or a memory depends on.
     pub(super) fn bits_read(&self) -> Vec<Bits> {
-        let mut read: Vec<_> = self
-            .nets
-            .iter()
-            .map(|net| Bits::repeat(false, net.width))
-            .collect();
+        self.trace_back().0
+    }
+
+    /// For each expression that one of those depends on, the name of something that it is part of.
+    pub(super) fn live_nodes(&self) -> Vec<Option<&str>> {
+        self.trace_back().1
+    }
+
+    fn trace_back(&self) -> (Vec<Bits>, Vec<Option<&str>>) {
+        let mut read = Vec::from_iter(self.nets.iter().map(|net| Bits::repeat(false, net.width)));
         let mut pending = Vec::new();
+        let operands = |net: usize| part_of(&self.nets[net].name, self.nets[net].driver.operands());
         for port in self
             .ports()
             .filter(|port| port.direction == Direction::Output)
         {
             let net = self.net_ids[&port.name];
             read[net].fill(true);
-            pending.extend(self.nets[net].driver.operands());
+            pending.extend(operands(net));
         }
         for child in &self.children {
             let pins = self.library[child.module].ports.iter().zip(&child.pins);
             let inputs = pins.filter(|(port, _)| port.direction == Direction::Input);
-            pending.extend(inputs.filter_map(|(_, pin)| *pin));
+            pending.extend(part_of(&child.name, inputs.filter_map(|(_, pin)| *pin)));
         }
-        for write in self.arrays.iter().filter_map(|array| array.write.as_ref()) {
-            pending.extend([write.enable, write.address, write.data]);
+        for array in &self.arrays {
+            let writes = array
+                .write
+                .iter()
+                .flat_map(|write| [write.enable, write.address, write.data]);
+            pending.extend(part_of(&array.name, writes));
         }
 
-        let mut seen = vec![false; self.nodes.len()];
-        while let Some(id) = pending.pop() {
-            if std::mem::replace(&mut seen[id], true) {
+        let mut users = vec![None; self.nodes.len()];
+        while let Some((id, user)) = pending.pop() {
+            if users[id].is_some() {
                 continue;
             }
+            users[id] = Some(user);
             let mut mark = |net: usize, low: usize| {
                 if read[net].not_any() {
-                    pending.extend(self.nets[net].driver.operands());
+                    pending.extend(operands(net));
                 }
                 read[net][low..][..self.nodes[id].width].fill(true);
             };
@@ -44,14 +55,21 @@ impl Module {
                 Op::Constant(_) => {}
                 Op::Net(net) => mark(net, 0),
                 Op::Slice(net, low) => mark(net, low),
-                Op::Unary(_, a) | Op::Spread(a) => pending.push(a),
-                Op::Binary(_, a, b) => pending.extend([a, b]),
-                Op::Select(condition, a, b) => pending.extend([condition, a, b]),
-                Op::Join(ref parts) => pending.extend(parts),
+                Op::Unary(_, a) | Op::Spread(a) => pending.push((a, user)),
+                Op::Binary(_, a, b) => pending.extend(part_of(user, [a, b])),
+                Op::Select(condition, a, b) => pending.extend(part_of(user, [condition, a, b])),
+                Op::Join(ref parts) => pending.extend(part_of(user, parts.iter().copied())),
             }
         }
-        read
+        (read, users)
     }
+}
+
+fn part_of(
+    user: &str,
+    nodes: impl IntoIterator<Item = NodeId>,
+) -> impl Iterator<Item = (NodeId, &str)> {
+    nodes.into_iter().map(move |node| (node, user))
 }
 
 impl Driver {
@@ -59,7 +77,11 @@ impl Driver {
         match self {
             Self::Input | Self::Child => Vec::new(),
             Self::Wire(value) => Vec::from_iter(*value),
-            Self::Register { updates, .. } => updates.iter().flat_map(|&(c, v)| [c, v]).collect(),
+            Self::Register { reset, updates } => updates
+                .iter()
+                .flat_map(|&(c, v)| [c, v])
+                .chain(*reset)
+                .collect(),
             Self::Read { address, .. } => vec![*address],
         }
     }

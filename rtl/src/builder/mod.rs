@@ -25,6 +25,7 @@ mod instance;
 mod liveness;
 mod memory;
 mod module;
+mod mutation;
 mod operators;
 mod signal;
 mod verilog;
@@ -37,6 +38,7 @@ pub use counter::{Counter, Run};
 pub use instance::Instance;
 pub use memory::Memory;
 pub use module::{Direction, MemoryShape, Module, Port};
+pub use mutation::{Change, MUTANT_BITS, MUTANT_PORT, Mutation};
 pub use signal::{Operand, Signal};
 pub use verilog::SourceFile;
 

@@ -5,7 +5,11 @@ mod builder;
 mod classifier;
 mod fly;
 mod icarus;
+mod mutants;
+mod netlist;
 mod phasor;
+mod proofs;
+mod random;
 mod resonator;
 mod search;
 
