@@ -31,6 +31,7 @@ fn mismatches(engine: &dyn Engine, built: &dyn Engine, board: &str) -> usize {
     }));
     let options = Options {
         stalls: false,
+        stop_early: true,
         ..Options::default()
     };
     cosim(engine, &compiled, &options, &mut |_, _| {})

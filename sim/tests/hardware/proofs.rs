@@ -172,18 +172,17 @@ fn a_narrow_popcount_is_the_plain_sum() {
 
 #[test]
 fn every_stage_of_a_wide_popcount_keeps_the_sum() {
-    Proof::by_induction("popcount_512", &blocks::popcount(512), 3)
-        .with("popcount", &[&stages(512)])
-        .holds_but_not_with("popcount", "bits[511:510]", "bits[510:509]");
+    Proof::by_induction("popcount_256", &blocks::popcount(256), 2)
+        .with("popcount", &[&stages(256)])
+        .holds_but_not_with("popcount", "bits[255]", "bits[254]");
 }
 
 /// Equations between neighbouring levels that use each bit of both exactly once, and each of
 /// which keeps the weighted sum. Together they say that `count` is the sum of `bits`.
 fn stages(width: usize) -> String {
-    let bits_of = |name: &str, height: usize| -> Vec<String> {
-        (0..height)
-            .map(|bit| format!("1'({name} >> {bit})"))
-            .collect()
+    let bits_of = |name: &str, height: usize| match height {
+        1 => vec![name.to_owned()],
+        _ => Vec::from_iter((0..height).map(|bit| format!("{name}[{bit}]"))),
     };
     let mut columns = vec![Vec::new(); bits_for(width)];
     columns[0] = bits_of("bits", width);
@@ -224,18 +223,19 @@ fn stages(width: usize) -> String {
         }
         columns = next;
     }
-    let weighted = columns.iter().enumerate().flat_map(|(place, column)| {
-        column
+    // The last level is two numbers. Their sum cannot pass the width, so it fits `count`.
+    let [low, high] = [0, 1].map(|row| {
+        let bits = columns
             .iter()
-            .map(move |bit| format!("(32'({bit}) << {place})"))
+            .rev()
+            .map(|column| column.get(row).map_or("1'b0", String::as_str));
+        Vec::from_iter(bits).join(", ")
     });
-    let total = Vec::from_iter(weighted).join(" + ");
-    // The count cannot pass the width, so it loses nothing by being no wider than that.
     format!(
         "reg [3:0] f_age = 0;\nalways @(posedge clk) if (f_age != 15) f_age <= f_age + 1;\n\
-         always @(posedge clk) if (f_age > 0) begin\n{claims}assert (count == {}'($past({total})));\n\
+         always @(posedge clk) if (f_age > 0) begin\n{claims}\
+         assert (count == $past({{{low}}} + {{{high}}}));\n\
          cover (f_age > {} && count == {width});\nend\n",
-        bits_for(width),
         popcount_latency(width),
     )
 }

@@ -9,8 +9,10 @@ use kenyon_rtl::Engine;
 use crate::phasor::Book;
 use crate::{classifier, phasor, resonator, search, verify};
 
+type Maker = fn(&mut Dice) -> Box<dyn Engine>;
+
 /// A maker of random designs for each engine.
-pub const ENGINES: [fn(&mut Dice) -> Box<dyn Engine>; 4] = [search, resonator, phasor, classifier];
+pub const ENGINES: &[Maker] = &[search, resonator, phasor, classifier];
 
 pub struct Dice(Generator);
 
@@ -19,7 +21,7 @@ impl Dice {
         Self(Generator::new(seed as u64))
     }
 
-    /// A number in `range`, with its two ends as likely as a sixth of the rest.
+    /// A number in `range`, whose two ends each come at least one time in eight.
     fn within(&mut self, range: RangeInclusive<usize>) -> usize {
         let (low, high) = range.into_inner();
         match self.0.below(8) {
