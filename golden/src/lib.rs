@@ -24,6 +24,7 @@ pub mod fly;
 mod generator;
 mod hypervector;
 mod kernel;
+mod layouts;
 mod memory;
 pub mod phasor;
 pub mod resonator;

@@ -2,19 +2,21 @@
 
 use std::fmt;
 use std::ops::Index;
-use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
 #[cfg(target_arch = "x86_64")]
 use crate::kernel::Panels;
-use crate::kernel::{Block, Lanes};
+use crate::layouts::Layouts;
 use crate::search::{QUERIES_PER_PASS, search};
-use crate::{Dim, Error, Generator, Hypervector, Kernel, Match, Selection};
+use crate::{Dim, Distance, Error, Generator, Hypervector, Kernel, Match, Selection};
+
+/// A batch that compares fewer words than this is done before another thread would wake.
+const WORDS_WORTH_SHARING: usize = 1 << 19;
 
 /// Hypervectors of one dimension, numbered from 0.
 ///
-/// The first search of a large memory makes a transposed copy of the items and keeps it. Apart from
+/// The first search makes a transposed copy of the items and keeps it. Apart from
 /// that, a search needs room for its matches only, never for every distance.
 ///
 /// ```
@@ -33,11 +35,7 @@ use crate::{Dim, Error, Generator, Hypervector, Kernel, Match, Selection};
 pub struct ItemMemory {
     dim: Dim,
     items: Vec<Hypervector>,
-    /// One for each 256 items, made when first searched and dropped when one of those changes.
-    blocks: Vec<OnceLock<Block>>,
-    /// Made when first needed and dropped when any item changes.
-    #[cfg(target_arch = "x86_64")]
-    panels: OnceLock<Panels>,
+    layouts: Layouts,
     kernel: Kernel,
 }
 
@@ -54,13 +52,10 @@ impl ItemMemory {
     }
 
     fn of_checked_items(dim: Dim, items: Vec<Hypervector>) -> Self {
-        let blocks = vec![OnceLock::new(); items.len().div_ceil(Lanes::COUNT)];
         Self {
             dim,
+            layouts: Layouts::new(items.len()),
             items,
-            blocks,
-            #[cfg(target_arch = "x86_64")]
-            panels: OnceLock::new(),
             kernel: Kernel::best(),
         }
     }
@@ -120,10 +115,7 @@ impl ItemMemory {
     /// If it has another dimension.
     pub fn push(&mut self, item: Hypervector) -> Result<(), Error> {
         Error::check_dim(self.dim, item.dim())?;
-        self.blocks.truncate(self.len() / Lanes::COUNT);
-        self.blocks.push(OnceLock::new());
-        #[cfg(target_arch = "x86_64")]
-        self.panels.take();
+        self.layouts.forget(self.len());
         self.items.push(item);
         Ok(())
     }
@@ -139,9 +131,7 @@ impl ItemMemory {
             .items
             .get_mut(index)
             .ok_or(Error::NoSuchItem { index, len })? = item;
-        self.blocks[index / Lanes::COUNT].take();
-        #[cfg(target_arch = "x86_64")]
-        self.panels.take();
+        self.layouts.forget(index);
         Ok(())
     }
 
@@ -151,9 +141,9 @@ impl ItemMemory {
     /// If `query` has another dimension.
     pub fn search(&self, query: &Hypervector, selection: Selection) -> Result<Vec<Match>, Error> {
         Error::check_dim(self.dim, query.dim())?;
-        let mut answers = [Vec::new()];
-        search(self, std::slice::from_ref(query), selection, &mut answers);
-        let [matches] = answers;
+        let mut matches = Vec::with_capacity(selection.top.unwrap_or(0).min(16));
+        let queries = std::slice::from_ref(query);
+        search(self, queries, selection, |_, found| matches.push(found));
         Ok(matches)
     }
 
@@ -166,42 +156,89 @@ impl ItemMemory {
         queries: &[Hypervector],
         selection: Selection,
     ) -> Result<Vec<Vec<Match>>, Error> {
+        let mut answers = vec![Vec::new(); queries.len()];
+        self.share(queries, &mut answers, |queries, answers| {
+            search(self, queries, selection, |query, found| {
+                answers[query].push(found)
+            });
+        })?;
+        Ok(answers)
+    }
+
+    /// The `count` nearest items of each query, one query after another, on all cores. It is
+    /// faster than [`search_batch`](Self::search_batch), as it makes one list for all.
+    ///
+    /// ```
+    /// use kenyon_golden::{Dim, Generator, ItemMemory};
+    ///
+    /// let memory = ItemMemory::random(Dim::new(256)?, 26, &mut Generator::new(1));
+    /// let nearest = memory.nearest_batch(&[memory[7].clone(), memory[4].clone()], 3)?;
+    /// assert_eq!([nearest[0].item, nearest[3].item], [7, 4]);
+    /// # Ok::<(), kenyon_golden::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a query has another dimension, or `count` is not from 1 to the number of items.
+    pub fn nearest_batch(
+        &self,
+        queries: &[Hypervector],
+        count: usize,
+    ) -> Result<Vec<Match>, Error> {
+        Error::check_range("the number of nearest items", count, 1..=self.len())?;
+        let blank = Match {
+            distance: Distance::new(0),
+            item: 0,
+        };
+        let mut answers = vec![blank; queries.len() * count];
+        self.share(queries, &mut answers, |queries, answers| {
+            let mut place = 0;
+            search(self, queries, Selection::top(count), move |_, found| {
+                answers[place] = found;
+                place += 1;
+            });
+        })?;
+        Ok(answers)
+    }
+
+    /// Runs `job` on parts of `queries` and of `answers`, which has as many for each query.
+    fn share<T: Send>(
+        &self,
+        queries: &[Hypervector],
+        answers: &mut [T],
+        job: impl Fn(&[Hypervector], &mut [T]) + Sync,
+    ) -> Result<(), Error> {
         for query in queries {
             Error::check_dim(self.dim, query.dim())?;
         }
-        let pass = (queries.len() / rayon::current_num_threads()).clamp(1, QUERIES_PER_PASS);
-        let mut answers = vec![Vec::new(); queries.len()];
-        (queries.par_chunks(pass).zip(answers.par_chunks_mut(pass)))
-            .for_each(|(queries, answers)| search(self, queries, selection, answers));
-        Ok(answers)
+        let words = queries.len().saturating_mul(self.len() * self.dim.words());
+        if words < WORDS_WORTH_SHARING || rayon::current_num_threads() == 1 {
+            job(queries, answers);
+            return Ok(());
+        }
+        // Several parts for each thread even out their speeds, but none is less than a pass.
+        let each = queries.len().div_ceil(rayon::current_num_threads());
+        let part = (each / 8)
+            .next_multiple_of(QUERIES_PER_PASS)
+            .max(QUERIES_PER_PASS)
+            .min(each);
+        let answers = answers.par_chunks_mut(answers.len() / queries.len() * part);
+        (queries.par_chunks(part).zip(answers))
+            .for_each(|(queries, answers)| job(queries, answers));
+        Ok(())
     }
 
     pub(crate) fn kernel(&self) -> Kernel {
         self.kernel
     }
 
-    pub(crate) fn block_count(&self) -> usize {
-        self.blocks.len()
+    pub(crate) fn layouts(&self) -> &Layouts {
+        &self.layouts
     }
 
     #[cfg(target_arch = "x86_64")]
     #[inline]
     pub(crate) fn panels(&self) -> &Panels {
-        self.panels
-            .get_or_init(|| Panels::new(self.dim, &self.items))
-    }
-
-    /// Items `256 * index` and up, transposed.
-    #[inline]
-    pub(crate) fn block(&self, index: usize) -> &Block {
-        self.blocks[index].get_or_init(|| {
-            let items = &self.items[index * Lanes::COUNT..];
-            Block::new(
-                self.kernel,
-                self.dim,
-                &items[..items.len().min(Lanes::COUNT)],
-            )
-        })
+        (self.layouts.panels).get_or_init(|| Panels::new(self.dim, &self.items))
     }
 }
 

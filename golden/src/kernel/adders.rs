@@ -1,56 +1,68 @@
-//! 256 counters at once, by carry-save adders: five logic operations for each column added.
+//! Hundreds of counters at once, by carry-save adders: for each column added, five logic operations,
+//! or two with AVX-512.
 //!
 //! A counter is spread over planes: lane `i` of plane `p` is bit `p` of counter `i`.
 #![allow(unsafe_code)]
 
-use std::ops::{BitAnd, BitOr, BitXor};
-
-use super::positions::{GROUP, Run};
-use super::{InstructionSet, Kernel, Lanes};
+use super::positions::{COLUMN_BYTES, GROUP, Run};
+use super::{InstructionSet, Kernel, Lanes, Plane};
 
 /// The planes that the adder trees keep in registers, and so the fewest that a counter has.
 pub(super) const TREE_PLANES: usize = 8;
 
-/// Adds the columns of `run` to the counters in `planes`, which wrap.
-#[inline(always)]
-pub(super) fn add_columns(kernel: Kernel, planes: &mut [Lanes], columns: &[Lanes], run: Run<'_>) {
-    match kernel.0 {
-        #[cfg(target_arch = "x86_64")]
-        InstructionSet::Avx2 | InstructionSet::Avx512 => kernel.run(
-            #[inline(always)]
-            || add_columns_in::<x86::Ymm>(planes, columns, run),
-        ),
-        InstructionSet::Portable => add_columns_in::<Lanes>(planes, columns, run),
+/// A plane that a kernel can add up.
+pub(crate) trait Column: Plane {
+    /// Adds the columns of `run` to the counters in `planes`, which wrap.
+    fn add_columns(kernel: Kernel, planes: &mut [Self], columns: &[Self], run: Run<'_>);
+}
+
+impl Column for Lanes {
+    #[inline(always)]
+    fn add_columns(kernel: Kernel, planes: &mut [Self], columns: &[Self], run: Run<'_>) {
+        match kernel.0 {
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx2 | InstructionSet::Avx512 => kernel.run_on_lanes(
+                #[inline(always)]
+                || add_columns_in::<_, x86::Ymm>(planes, columns, run),
+            ),
+            InstructionSet::Portable => add_columns_in::<_, Self>(planes, columns, run),
+        }
     }
 }
 
 /// Where lanes are while they are added. The trees are too deep for the compiler to vectorize, so
-/// x86 names its register.
-trait Register:
-    Copy
-    + From<Lanes>
-    + Into<Lanes>
-    + BitAnd<Output = Self>
-    + BitOr<Output = Self>
-    + BitXor<Output = Self>
-{
+/// x86 names its registers.
+trait Register: Copy {
+    /// The sum and the carry of three bits.
+    fn full_add(self, a: Self, b: Self) -> (Self, Self);
 }
 
-impl Register for Lanes {}
+impl Register for Lanes {
+    #[inline(always)]
+    fn full_add(self, a: Self, b: Self) -> (Self, Self) {
+        let odd = a ^ b;
+        (self ^ odd, (a & b) | (self & odd))
+    }
+}
 
 #[inline(always)]
-fn add_columns_in<R: Register>(planes: &mut [Lanes], columns: &[Lanes], run: Run<'_>) {
+fn add_columns_in<P: Plane + From<R>, R: Register + From<P>>(
+    planes: &mut [P],
+    columns: &[P],
+    run: Run<'_>,
+) {
+    let (zero, scale) = (R::from(P::ZERO), size_of::<P>() / COLUMN_BYTES as usize);
     assert_eq!(columns.len(), run.dim().get() + 1);
     let (trees, upper) = planes.split_at_mut(TREE_PLANES);
     let (low, high) = trees.split_at_mut(TREE_PLANES / 2);
     let (mut low_tree, mut high_tree) = (Tree::<R>::load(low), Tree::<R>::load(high));
-    let mut sixteens = [R::from(Lanes::ZERO); GROUP];
+    let mut sixteens = [zero; GROUP];
     for (carry, offsets) in sixteens.iter_mut().zip(run.groups()) {
         *carry = low_tree.add_16(
             #[inline(always)]
             // SAFETY: `Positions` holds only offsets of columns 0 to `dim`, and the assertion
             // above shows that all of those exist.
-            |input| R::from(unsafe { *columns.as_ptr().byte_add(offsets[input] as usize) }),
+            |input| R::from(unsafe { *columns.as_ptr().byte_add(scale * offsets[input] as usize) }),
         );
     }
     let mut carry = high_tree.add_16(
@@ -58,9 +70,9 @@ fn add_columns_in<R: Register>(planes: &mut [Lanes], columns: &[Lanes], run: Run
         |input| sixteens[input],
     );
     for plane in upper.iter_mut() {
-        let bit = R::from(*plane);
-        *plane = (bit ^ carry).into();
-        carry = bit & carry;
+        let sum;
+        (sum, carry) = R::from(*plane).full_add(carry, zero);
+        *plane = sum.into();
     }
     low_tree.store(low);
     high_tree.store(high);
@@ -71,7 +83,7 @@ struct Tree<R>([R; 4]);
 
 impl<R: Register> Tree<R> {
     #[inline(always)]
-    fn load(planes: &[Lanes]) -> Self {
+    fn load<P: Copy + Into<R>>(planes: &[P]) -> Self {
         Self([
             planes[0].into(),
             planes[1].into(),
@@ -81,7 +93,7 @@ impl<R: Register> Tree<R> {
     }
 
     #[inline(always)]
-    fn store(self, planes: &mut [Lanes]) {
+    fn store<P: From<R>>(self, planes: &mut [P]) {
         for (plane, register) in planes.iter_mut().zip(self.0) {
             *plane = register.into();
         }
@@ -89,9 +101,9 @@ impl<R: Register> Tree<R> {
 
     #[inline(always)]
     fn full_add(&mut self, plane: usize, a: R, b: R) -> R {
-        let (odd, held) = (a ^ b, self.0[plane]);
-        self.0[plane] = held ^ odd;
-        (a & b) | (held & odd)
+        let (sum, carry) = self.0[plane].full_add(a, b);
+        self.0[plane] = sum;
+        carry
     }
 
     #[inline(always)]
@@ -116,45 +128,80 @@ impl<R: Register> Tree<R> {
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {
-    use std::arch::x86_64::{__m256i, _mm256_and_si256, _mm256_or_si256, _mm256_xor_si256};
+    use std::arch::x86_64::*;
+    use std::mem::transmute;
 
-    use super::{BitAnd, BitOr, BitXor, Lanes, Register};
+    use super::super::{WideLanes, with_avx512};
+    use super::{Column, Kernel, Lanes, Register, Run, add_columns_in};
 
-    /// An AVX2 register. With AVX-512 the compiler fuses its logic into three-input instructions.
-    #[derive(Clone, Copy)]
-    pub struct Ymm(__m256i);
+    /// The truth table of `a ^ b ^ c`.
+    const PARITY: i32 = 0x96;
 
-    impl Register for Ymm {}
+    /// The truth table of the carry, given two of the three bits and then the sum.
+    const CARRY_FROM_SUM: i32 = 0xd4;
 
-    impl From<Lanes> for Ymm {
+    impl Column for WideLanes {
         #[inline(always)]
-        fn from(lanes: Lanes) -> Self {
-            Self(bytemuck::cast(lanes.0))
+        fn add_columns(kernel: Kernel, planes: &mut [Self], columns: &[Self], run: Run<'_>) {
+            assert!(kernel.avx512().is_some());
+            // SAFETY: the assertion shows that the features were detected.
+            unsafe {
+                with_avx512::run(
+                    #[inline(always)]
+                    || add_columns_in::<_, Zmm>(planes, columns, run),
+                );
+            }
         }
     }
 
-    impl From<Ymm> for Lanes {
-        #[inline(always)]
-        fn from(register: Ymm) -> Self {
-            Self(bytemuck::cast(register.0))
-        }
-    }
+    macro_rules! register {
+        ($register:ident($inner:ty) holds $plane:ty) => {
+            #[derive(Clone, Copy)]
+            pub struct $register($inner);
 
-    macro_rules! by_intrinsic {
-        ($operator:ident :: $method:ident, $intrinsic:ident) => {
-            impl $operator for Ymm {
-                type Output = Self;
-
+            impl From<$plane> for $register {
                 #[inline(always)]
-                fn $method(self, other: Self) -> Self {
-                    // SAFETY: only `add_columns` uses this type, and only for kernels with AVX2.
-                    Self(unsafe { $intrinsic(self.0, other.0) })
+                fn from(plane: $plane) -> Self {
+                    // SAFETY: both are plain bits, of one size.
+                    Self(unsafe { transmute::<$plane, $inner>(plane) })
+                }
+            }
+
+            impl From<$register> for $plane {
+                #[inline(always)]
+                fn from(register: $register) -> Self {
+                    // SAFETY: as above.
+                    unsafe { transmute::<$inner, $plane>(register.0) }
                 }
             }
         };
     }
 
-    by_intrinsic!(BitAnd::bitand, _mm256_and_si256);
-    by_intrinsic!(BitOr::bitor, _mm256_or_si256);
-    by_intrinsic!(BitXor::bitxor, _mm256_xor_si256);
+    register!(Ymm(__m256i) holds Lanes);
+    register!(Zmm(__m512i) holds WideLanes);
+
+    impl Register for Ymm {
+        #[inline(always)]
+        fn full_add(self, a: Self, b: Self) -> (Self, Self) {
+            // SAFETY: only `add_columns` uses this type, and only for kernels with AVX2.
+            unsafe {
+                let (odd, both) = (_mm256_xor_si256(a.0, b.0), _mm256_and_si256(a.0, b.0));
+                let carry = _mm256_or_si256(both, _mm256_and_si256(self.0, odd));
+                (Self(_mm256_xor_si256(self.0, odd)), Self(carry))
+            }
+        }
+    }
+
+    impl Register for Zmm {
+        #[inline(always)]
+        fn full_add(self, a: Self, b: Self) -> (Self, Self) {
+            // SAFETY: only `add_columns` uses this type, and only for the AVX-512 kernel.
+            unsafe {
+                // Each instruction overwrites an input that is dead, so none has to be copied.
+                let sum = _mm512_ternarylogic_epi64::<PARITY>(self.0, a.0, b.0);
+                let carry = _mm512_ternarylogic_epi64::<CARRY_FROM_SUM>(a.0, b.0, sum);
+                (Self(sum), Self(carry))
+            }
+        }
+    }
 }

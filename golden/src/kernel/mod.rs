@@ -14,11 +14,14 @@ mod shuffle;
 use std::fmt;
 use std::sync::LazyLock;
 
+pub(crate) use adders::Column;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use avx512::{Avx512, Panels, Shortlist};
 pub(crate) use block::{Block, planes_for};
 pub(crate) use cosines::{ROWS_AT_ONCE, Tally, score_rows};
-pub(crate) use lanes::Lanes;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use lanes::WideLanes;
+pub(crate) use lanes::{Lanes, Plane};
 pub(crate) use positions::Positions;
 pub(crate) use projection::{Projection, Ternary};
 pub(crate) use ranking::{Counters, Ranking};
@@ -105,7 +108,7 @@ impl Kernel {
         }
     }
 
-    /// [`run`](Self::run), but with AVX2 at most. It is for loops over [`Lanes`], which fill a
+    /// [`run`](Self::run), but with AVX2 at most. It is for loops over a [`Plane`], which fills a
     /// register already: given AVX-512, the compiler spreads them over gathers, which is slower.
     #[inline(always)]
     #[allow(unsafe_code)]

@@ -6,7 +6,8 @@ use crate::Dim;
 /// How many columns the adders take at a time.
 pub(super) const GROUP: usize = 16;
 
-const COLUMN_BYTES: u32 = size_of::<Lanes>() as u32;
+/// The size of the narrowest column. Wider ones scale the offsets.
+pub(super) const COLUMN_BYTES: u32 = size_of::<Lanes>() as u32;
 
 /// For each byte, the offsets of the columns at its 1 bits. Looking them up takes no branch.
 static OFFSETS_OF_BYTE: [[u32; 8]; 256] = {
@@ -94,7 +95,7 @@ impl Positions {
 
 /// Up to 16 groups of 16 positions: what two adder trees take with one carry out.
 #[derive(Clone, Copy)]
-pub(super) struct Run<'a> {
+pub(crate) struct Run<'a> {
     dim: Dim,
     groups: &'a [[u32; GROUP]],
 }

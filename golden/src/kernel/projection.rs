@@ -2,7 +2,7 @@
 //!
 //! The sums are counters in planes, as wide as the total weight needs, so none can overflow.
 
-use super::Lanes;
+use super::{Lanes, Plane};
 
 /// 256 components that are -1, 0 or +1.
 #[derive(Clone, Copy, Debug)]

@@ -1,22 +1,28 @@
 //! The smallest counters of several blocks, found without taking the others out of their planes.
 
-use super::Lanes;
+use super::Plane;
 
 /// Which lanes of each block are still in the running.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Ranking {
-    blocks: Vec<Standing>,
+#[derive(Clone, Debug)]
+pub(crate) struct Ranking<P> {
+    blocks: Vec<Standing<P>>,
+}
+
+impl<P> Default for Ranking<P> {
+    fn default() -> Self {
+        Self { blocks: Vec::new() }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Standing {
+struct Standing<P> {
     /// Certainly among the smallest.
-    chosen: Lanes,
+    chosen: P,
     /// Equal to the last of the smallest in the planes seen so far.
-    tied: Lanes,
+    tied: P,
 }
 
-impl Ranking {
+impl<P: Plane> Ranking<P> {
     /// Calls `found(index, counter)` for the `top` smallest counters that are at most `bound`, in no
     /// order. Ties go to the lowest index.
     ///
@@ -24,8 +30,8 @@ impl Ranking {
     #[inline(always)]
     pub fn smallest(
         &mut self,
-        counters: Counters<'_>,
-        occupied: impl Iterator<Item = Lanes>,
+        counters: Counters<'_, P>,
+        occupied: impl Iterator<Item = P>,
         top: usize,
         bound: u32,
         mut found: impl FnMut(usize, u32),
@@ -38,9 +44,12 @@ impl Ranking {
             }
             entrants += tied.count_ones() as usize;
             self.blocks.push(Standing {
-                chosen: Lanes::ZERO,
+                chosen: P::ZERO,
                 tied,
             });
+        }
+        if entrants == 0 {
+            return;
         }
         let mut places = if entrants > top {
             self.narrow(counters, top)
@@ -50,8 +59,9 @@ impl Ranking {
 
         for (block, standing) in self.blocks.iter().enumerate() {
             let planes = counters.of(block);
-            for word in 0..4 {
-                let (mut lanes, mut tied) = (standing.chosen.0[word], standing.tied.0[word]);
+            for word in 0..P::COUNT / 64 {
+                let (mut lanes, mut tied) =
+                    (standing.chosen.words()[word], standing.tied.words()[word]);
                 while places > 0 && tied != 0 {
                     lanes |= tied & tied.wrapping_neg();
                     tied &= tied - 1;
@@ -62,9 +72,9 @@ impl Ranking {
                     lanes &= lanes - 1;
                     let mut counter = 0;
                     for plane in planes.iter().rev() {
-                        counter = 2 * counter + (plane.0[word] >> lane & 1) as u32;
+                        counter = 2 * counter + (plane.words()[word] >> lane & 1) as u32;
                     }
-                    found(block * Lanes::COUNT + word * 64 + lane as usize, counter);
+                    found(block * P::COUNT + word * 64 + lane as usize, counter);
                 }
             }
         }
@@ -72,7 +82,7 @@ impl Ranking {
 
     /// Radix selection from the highest plane down. Returns the places left for the tied lanes.
     #[inline(always)]
-    fn narrow(&mut self, counters: Counters<'_>, mut places: usize) -> usize {
+    fn narrow(&mut self, counters: Counters<'_, P>, mut places: usize) -> usize {
         for bit in (0..counters.bits()).rev() {
             let mut smaller = 0;
             for (block, standing) in self.blocks.iter().enumerate() {
@@ -81,7 +91,7 @@ impl Ranking {
             // Either outcome is as likely, so masks stand in for a branch.
             let all_fit = smaller < places;
             places -= smaller * usize::from(all_fit);
-            let all_fit = Lanes::splat(all_fit);
+            let all_fit = P::splat(all_fit);
             for (block, standing) in self.blocks.iter_mut().enumerate() {
                 let zero = !counters.plane(block, bit);
                 standing.chosen = standing.chosen | (standing.tied & zero & all_fit);
@@ -94,37 +104,37 @@ impl Ranking {
 
 /// The counters of consecutive blocks.
 #[derive(Clone, Copy)]
-pub(crate) struct Counters<'a> {
-    pub planes: &'a [Lanes],
+pub(crate) struct Counters<'a, P> {
+    pub planes: &'a [P],
     /// How far apart the blocks' planes are.
     pub stride: usize,
     /// No counter is above this, so the planes past its highest bit can be skipped.
     pub most: u32,
 }
 
-impl Counters<'_> {
+impl<P: Plane> Counters<'_, P> {
     #[inline(always)]
     fn bits(&self) -> usize {
         (u32::BITS - self.most.leading_zeros()) as usize
     }
 
     #[inline(always)]
-    fn plane(&self, block: usize, bit: usize) -> Lanes {
+    fn plane(&self, block: usize, bit: usize) -> P {
         self.planes[block * self.stride + bit]
     }
 
     #[inline(always)]
-    fn of(&self, block: usize) -> &[Lanes] {
+    fn of(&self, block: usize) -> &[P] {
         &self.planes[block * self.stride..][..self.bits()]
     }
 }
 
 /// The lanes whose counter is `bound` or less.
 #[inline(always)]
-fn at_most(planes: &[Lanes], bound: u32) -> Lanes {
-    let mut above = Lanes::ZERO;
+fn at_most<P: Plane>(planes: &[P], bound: u32) -> P {
+    let mut above = P::ZERO;
     for (bit, &plane) in planes.iter().enumerate() {
-        let clear = Lanes::splat(bound >> bit & 1 == 0);
+        let clear = P::splat(bound >> bit & 1 == 0);
         above = (above & plane) | (clear & (above | plane));
     }
     !above

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::codebooks::Codebooks;
 use super::scorer::{Score, Scorer};
-use crate::kernel::{Lanes, Projection, Ternary};
+use crate::kernel::{Lanes, Plane, Projection, Ternary};
 use crate::{Distance, Error, Hypervector, ItemMemory};
 
 /// The codeword with the greatest `merit(value)`, the lowest on ties; 0 if there is no score.

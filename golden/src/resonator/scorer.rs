@@ -4,7 +4,7 @@ use super::codebooks::Codebooks;
 use crate::ItemMemory;
 #[cfg(target_arch = "x86_64")]
 use crate::kernel::{Avx512, Shortlist};
-use crate::kernel::{Counters, Lanes, Positions, Ranking, Ternary, planes_for};
+use crate::kernel::{Counters, Lanes, Plane, Positions, Ranking, Ternary, planes_for};
 
 /// A codeword's dot product with the unbound input, which a rule then turns into its weight.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +21,7 @@ pub(super) enum Scorer {
         zeros: Positions,
         ones: Positions,
         planes: Vec<Lanes>,
-        ranking: Ranking,
+        ranking: Ranking<Lanes>,
     },
 }
 
@@ -32,7 +32,10 @@ impl Scorer {
             return Self::Panels(avx512, Shortlist::default());
         }
         let (dim, memories) = (codebooks.dim(), codebooks.memories());
-        let blocks = memories.iter().map(ItemMemory::block_count).max();
+        let blocks = memories
+            .iter()
+            .map(|book| book.layouts().blocks.len())
+            .max();
         Self::Columns {
             zeros: Positions::new(dim),
             ones: Positions::new(dim),
@@ -81,21 +84,17 @@ impl Scorer {
                 let mask = |word: usize| unbound[word / 4].mask.0[word % 4];
                 zeros.assign(|word| mask(word) & !sign(word));
                 ones.assign(|word| mask(word) & sign(word));
-                let (blocks, stride) = (0..codebook.block_count(), planes_for(codebook.dim()));
+                let (blocks, stride) = (&codebook.layouts().blocks, planes_for(codebook.dim()));
+                let blocks = (0..blocks.len()).map(|index| blocks.get(codebook, index));
                 for (block, planes) in blocks.clone().zip(planes.chunks_exact_mut(stride)) {
-                    (codebook.block(block)).masked_distances(
-                        codebook.kernel(),
-                        zeros,
-                        ones,
-                        planes,
-                    );
+                    block.masked_distances(codebook.kernel(), zeros, ones, planes);
                 }
                 let counters = Counters {
                     planes,
                     stride,
                     most: active,
                 };
-                let occupied = blocks.map(|block| codebook.block(block).occupied());
+                let occupied = blocks.map(|block| block.occupied());
                 ranking.smallest(counters, occupied, top, bound, |codeword, distance| {
                     scores.push(score(codeword, distance));
                 });

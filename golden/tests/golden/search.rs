@@ -20,6 +20,12 @@ fn assert_plain_answers(memory: &ItemMemory, queries: &[Hypervector], selection:
             expected,
             "{case}"
         );
+        if let (Some(count), None) = (selection.top, selection.threshold) {
+            let flat = (1..=memory.len())
+                .contains(&count)
+                .then(|| expected.concat());
+            assert_eq!(memory.nearest_batch(queries, count).ok(), flat, "{case}");
+        }
         assert_eq!(
             memory.search(&queries[0], selection).unwrap(),
             expected[0],
@@ -47,7 +53,13 @@ fn queries(memory: &ItemMemory, generator: &mut Generator) -> [Hypervector; 5] {
 fn every_kernel_gives_every_distance_at_every_length() {
     let mut generator = Generator::new(1);
     for bits in (1..=1100).chain([2047, 2048, 4099, 10_240, 70_001]) {
-        for len in [2, 99] {
+        // Rows or panels, narrow columns and, at some lengths, wide ones.
+        let lens: &[_] = if bits % 13 == 1 && bits < 5000 {
+            &[2, 99, 1023]
+        } else {
+            &[2, 99]
+        };
+        for &len in lens {
             let mut memory = ItemMemory::random(dim(bits), len, &mut generator);
             memory.push(Hypervector::zeros(dim(bits))).unwrap();
             memory.push(!Hypervector::zeros(dim(bits))).unwrap();
@@ -63,7 +75,9 @@ fn every_kernel_gives_every_distance_at_every_length() {
 #[test]
 fn selections_match_a_plain_sort_ties_included() {
     let mut generator = Generator::new(2);
-    for len in [1, 99, 100, 255, 256, 257, 1000, 4096, 4097, 13_000] {
+    for len in [
+        1, 16, 17, 33, 99, 100, 256, 257, 1024, 1025, 1536, 4096, 4097, 13_000,
+    ] {
         for bits in [1, 5, 67] {
             let memory = ItemMemory::random(dim(bits), len, &mut generator);
             let queries = queries(&memory, &mut generator);
@@ -87,9 +101,10 @@ fn selections_match_a_plain_sort_ties_included() {
 #[test]
 fn a_long_batch_keeps_its_order() {
     let mut generator = Generator::new(3);
-    let memory = ItemMemory::random(dim(130), 300, &mut generator);
+    let memory = ItemMemory::random(dim(130), 1100, &mut generator);
     let queries: Vec<_> = memory
         .iter()
+        .take(300)
         .map(|item| item.with_flips(9, &mut generator))
         .collect();
     assert_plain_answers(&memory, &queries, Selection::top(2));
@@ -98,29 +113,37 @@ fn a_long_batch_keeps_its_order() {
 #[test]
 fn a_search_sees_items_changed_since_the_last() {
     let mut generator = Generator::new(4);
-    let mut memory = ItemMemory::random(dim(90), 250, &mut generator);
-    for _ in 0..20 {
-        let [pushed, replacing] = [(); 2].map(|()| Hypervector::random(dim(90), &mut generator));
-        memory.push(pushed.clone()).unwrap();
-        assert_eq!(
-            memory.search(&pushed, Selection::top(1)).unwrap()[0].item,
-            memory.len() - 1
-        );
-        let index = memory.len() - 1 - generator.below(12);
-        memory.set(index, replacing.clone()).unwrap();
-        assert_eq!(
-            memory.search(&replacing, Selection::top(1)).unwrap()[0].item,
-            index
-        );
+    for (kernel, len) in Kernel::available().flat_map(|kernel| [(kernel, 250), (kernel, 1530)]) {
+        let mut memory = ItemMemory::random(dim(90), len, &mut generator).with_kernel(kernel);
+        for _ in 0..20 {
+            let [pushed, replacing] =
+                [(); 2].map(|()| Hypervector::random(dim(90), &mut generator));
+            memory.push(pushed.clone()).unwrap();
+            assert_eq!(
+                memory.search(&pushed, Selection::top(1)).unwrap()[0].item,
+                memory.len() - 1
+            );
+            let index = memory.len() - 1 - generator.below(12);
+            memory.set(index, replacing.clone()).unwrap();
+            assert_eq!(
+                memory.search(&replacing, Selection::top(1)).unwrap()[0].item,
+                index
+            );
+        }
     }
 }
 
 #[test]
 fn the_largest_dimension_overflows_nothing() {
     let ones = !Hypervector::zeros(dim(Dim::MAX));
-    let memory = ItemMemory::from_items(ones.dim(), vec![ones.clone(); 100]).unwrap();
-    let found = memory.search(&!ones, Selection::top(1)).unwrap();
-    assert_eq!(found[0].distance.get() as usize, Dim::MAX);
+    for (kernel, len) in Kernel::available().flat_map(|kernel| [(kernel, 3), (kernel, 257)]) {
+        let memory = ItemMemory::from_items(ones.dim(), vec![ones.clone(); len]).unwrap();
+        let found = memory
+            .with_kernel(kernel)
+            .search(&!&ones, Selection::top(2))
+            .unwrap();
+        assert_eq!(found[1].distance.get() as usize, Dim::MAX);
+    }
 }
 
 #[test]

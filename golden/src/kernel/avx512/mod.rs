@@ -6,7 +6,7 @@ mod panels;
 mod projection;
 mod shortlist;
 
-use std::arch::x86_64::__m512i;
+use std::arch::x86_64::{__m512i, _mm512_setr_epi32};
 
 pub(crate) use panels::Panels;
 pub(crate) use shortlist::Shortlist;
@@ -25,6 +25,12 @@ impl Kernel {
     pub(crate) fn avx512(self) -> Option<Avx512> {
         (self.0 == InstructionSet::Avx512).then_some(Avx512(()))
     }
+}
+
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn lane_numbers() -> __m512i {
+    _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 }
 
 /// The first 16 of `values`.

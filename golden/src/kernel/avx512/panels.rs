@@ -3,7 +3,8 @@
 
 use std::arch::x86_64::*;
 
-use super::{Avx512, LANES, Shortlist, load};
+use super::{Avx512, LANES, Shortlist, lane_numbers, load};
+use crate::search::ITEM_BITS;
 use crate::{Dim, Hypervector};
 
 /// The truth table of `(a ^ b) & c`.
@@ -44,6 +45,64 @@ impl Panels {
     pub fn measure(&self, _: Avx512, query: impl Fn(usize) -> [u32; 2], shortlist: &mut Shortlist) {
         // SAFETY: the token proves the features.
         unsafe { self.distances(&query, shortlist.entrants(self.len)) }
+    }
+
+    /// Calls `found(query, key)` for each query's `top` smallest keys up to `last_key`, in rising
+    /// order. A key is a distance above the item's number, which fits in `ITEM_BITS`. `top` is at
+    /// most the number of items.
+    pub fn nearest(
+        &self,
+        _: Avx512,
+        queries: &[Hypervector],
+        top: usize,
+        last_key: u32,
+        found: impl FnMut(usize, u32),
+    ) {
+        const MOST: usize = (1 << ITEM_BITS) / LANES;
+        // SAFETY: the token proves the features.
+        unsafe {
+            // The smallest memories keep their keys in registers.
+            match self.len.div_ceil(LANES) {
+                1 => self.rank(&mut [load(&[0; LANES]); 1], queries, top, last_key, found),
+                2 => self.rank(&mut [load(&[0; LANES]); 2], queries, top, last_key, found),
+                panels => {
+                    let keys = &mut [load(&[0; LANES]); MOST][..panels];
+                    self.rank(keys, queries, top, last_key, found);
+                }
+            }
+        }
+    }
+
+    #[target_feature(enable = "avx512f,avx512vpopcntdq")]
+    fn rank(
+        &self,
+        keys: &mut (impl AsMut<[__m512i]> + ?Sized),
+        queries: &[Hypervector],
+        top: usize,
+        last_key: u32,
+        mut found: impl FnMut(usize, u32),
+    ) {
+        let keys = keys.as_mut();
+        for (index, query) in queries.iter().enumerate() {
+            let bits: &[u32] = &bytemuck::cast_slice(query.words())[..self.width];
+            self.distances(&|half_word| [bits[half_word], u32::MAX], keys);
+            let (mut items, mut least) = (lane_numbers(), _mm512_set1_epi32(-1));
+            for key in keys.iter_mut() {
+                *key = _mm512_or_si512(_mm512_slli_epi32::<ITEM_BITS>(*key), items);
+                least = _mm512_min_epu32(least, *key);
+                items = _mm512_add_epi32(items, _mm512_set1_epi32(LANES as i32));
+            }
+            let mut nearest = _mm512_reduce_min_epu32(least);
+            for place in 0..top {
+                if place > 0 {
+                    nearest = next_key(keys, nearest);
+                }
+                if nearest > last_key {
+                    break;
+                }
+                found(index, nearest);
+            }
+        }
     }
 
     #[inline]
@@ -94,4 +153,18 @@ impl Panels {
         }
         sums
     }
+}
+
+/// The smallest of `keys` above `previous`. The others wrap round to be the greatest.
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn next_key(keys: &[__m512i], previous: u32) -> u32 {
+    let (first, mut least) = (
+        _mm512_set1_epi32(previous as i32 + 1),
+        _mm512_set1_epi32(-1),
+    );
+    for &key in keys {
+        least = _mm512_min_epu32(least, _mm512_sub_epi32(key, first));
+    }
+    previous + 1 + _mm512_reduce_min_epu32(least)
 }

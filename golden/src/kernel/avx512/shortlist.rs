@@ -5,7 +5,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{Avx512, LANES, load, store};
+use super::{Avx512, LANES, lane_numbers, load, store};
 
 /// The room for a selection, which can be used again without allocating.
 #[derive(Clone, Debug, Default)]
@@ -155,12 +155,6 @@ fn kth_smallest(values: &[u32], k: usize, [mut least, most]: [u32; 2]) -> u32 {
         }
         shift -= 4;
     }
-}
-
-#[inline]
-#[target_feature(enable = "avx512f")]
-fn lane_numbers() -> __m512i {
-    _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 }
 
 /// The `chosen` lanes first. Merging, because on Zen the zeroing form waits for its destination.
