@@ -4,7 +4,7 @@
 //! A counter is spread over planes: lane `i` of plane `p` is bit `p` of counter `i`.
 #![allow(unsafe_code)]
 
-use super::positions::{COLUMN_BYTES, GROUP, Run};
+use super::positions::{GROUP, Run};
 use super::{InstructionSet, Kernel, Lanes, Plane};
 
 /// The planes that the adder trees keep in registers, and so the fewest that a counter has.
@@ -33,11 +33,16 @@ impl Column for Lanes {
 /// Where lanes are while they are added. The trees are too deep for the compiler to vectorize, so
 /// x86 names its registers.
 trait Register: Copy {
+    /// An eighth of a register: the unit of a column's offset, which addressing scales for free.
+    type Eighth;
+
     /// The sum and the carry of three bits.
     fn full_add(self, a: Self, b: Self) -> (Self, Self);
 }
 
 impl Register for Lanes {
+ type Eighth = u32;
+
     #[inline(always)]
     fn full_add(self, a: Self, b: Self) -> (Self, Self) {
         let odd = a ^ b;
@@ -51,7 +56,8 @@ fn add_columns_in<P: Plane + From<R>, R: Register + From<P>>(
     columns: &[P],
     run: Run<'_>,
 ) {
-    let (zero, scale) = (R::from(P::ZERO), size_of::<P>() / COLUMN_BYTES as usize);
+    const { assert!(size_of::<P>() == 8 * size_of::<R::Eighth>()) };
+ let (zero, eighths) = (R::from(P::ZERO), columns.as_ptr().cast::<R::Eighth>());
     assert_eq!(columns.len(), run.dim().get() + 1);
     let (trees, upper) = planes.split_at_mut(TREE_PLANES);
     let (low, high) = trees.split_at_mut(TREE_PLANES / 2);
@@ -60,9 +66,9 @@ fn add_columns_in<P: Plane + From<R>, R: Register + From<P>>(
     for (carry, offsets) in sixteens.iter_mut().zip(run.groups()) {
         *carry = low_tree.add_16(
             #[inline(always)]
-            // SAFETY: `Positions` holds only offsets of columns 0 to `dim`, and the assertion
-            // above shows that all of those exist.
-            |input| R::from(unsafe { *columns.as_ptr().byte_add(scale * offsets[input] as usize) }),
+            // SAFETY: `Positions` holds only offsets of columns 0 to `dim`, and the assertions
+            // above show that all of those exist.
+            |input| R::from(unsafe { *eighths.add(offsets[input] as usize).cast::<P>() }),
         );
     }
     let mut carry = high_tree.add_16(
@@ -108,8 +114,9 @@ impl<R: Register> Tree<R> {
 
     #[inline(always)]
     fn add_4(&mut self, input: &impl Fn(usize) -> R, first: usize) -> R {
-        let a = self.full_add(0, input(first), input(first + 1));
-        let b = self.full_add(0, input(first + 2), input(first + 3));
+        // Three inputs are added apart from the counter, which halves its chain of dependencies.
+        let (sum, a) = input(first).full_add(input(first + 1), input(first + 2));
+        let b = self.full_add(0, sum, input(first + 3));
         self.full_add(1, a, b)
     }
 
@@ -181,6 +188,8 @@ mod x86 {
     register!(Zmm(__m512i) holds WideLanes);
 
     impl Register for Ymm {
+ type Eighth = u32;
+
         #[inline(always)]
         fn full_add(self, a: Self, b: Self) -> (Self, Self) {
             // SAFETY: only `add_columns` uses this type, and only for kernels with AVX2.
@@ -193,6 +202,8 @@ mod x86 {
     }
 
     impl Register for Zmm {
+ type Eighth = u64;
+
         #[inline(always)]
         fn full_add(self, a: Self, b: Self) -> (Self, Self) {
             // SAFETY: only `add_columns` uses this type, and only for the AVX-512 kernel.

@@ -1,13 +1,12 @@
 //! A set of bit positions, as the list that the adders walk.
 
-use super::Lanes;
 use crate::Dim;
 
 /// How many columns the adders take at a time.
 pub(super) const GROUP: usize = 16;
 
-/// The size of the narrowest column. Wider ones scale the offsets.
-pub(super) const COLUMN_BYTES: u32 = size_of::<Lanes>() as u32;
+/// Offsets are in eighths of a column.
+const STEP: u32 = 8;
 
 /// For each byte, the offsets of the columns at its 1 bits. Looking them up takes no branch.
 static OFFSETS_OF_BYTE: [[u32; 8]; 256] = {
@@ -17,14 +16,14 @@ static OFFSETS_OF_BYTE: [[u32; 8]; 256] = {
         let (byte, bit) = (entry / 8, entry % 8);
         if byte >> bit & 1 == 1 {
             let rank = (byte & ((1 << bit) - 1)).count_ones() as usize;
-            table[byte][rank] = bit as u32 * COLUMN_BYTES;
+            table[byte][rank] = bit as u32 * STEP;
         }
         entry += 1;
     }
     table
 };
 
-/// Byte offsets into a block's columns. None is past column `dim`, the column of zeros that pads
+/// Offsets into a block's columns. None is past column `dim`, the column of zeros that pads
 /// the list to whole groups: the adders rely on that.
 #[derive(Clone, Debug)]
 pub(crate) struct Positions {
@@ -61,14 +60,14 @@ impl Positions {
                 let mut found = OFFSETS_OF_BYTE[usize::from((bits >> (8 * byte)) as u8)];
                 for slot in 0..8 {
                     found[slot] += base[slot];
-                    base[slot] += 8 * COLUMN_BYTES;
+                    base[slot] += 8 * STEP;
                 }
                 let before = (bits & !(u64::MAX << (8 * byte))).count_ones() as usize;
                 window[before..before + 8].copy_from_slice(&found);
             }
             len += bits.count_ones() as usize;
         }
-        offsets[len..len + GROUP].fill(self.dim.get() as u32 * COLUMN_BYTES);
+        offsets[len..len + GROUP].fill(self.dim.get() as u32 * STEP);
         self.len = len;
     }
 

@@ -83,11 +83,17 @@ impl<P: Plane> Ranking<P> {
     /// Radix selection from the highest plane down. Returns the places left for the tied lanes.
     #[inline(always)]
     fn narrow(&mut self, counters: Counters<'_, P>, mut places: usize) -> usize {
+        let only_one = places == 1;
         for bit in (0..counters.bits()).rev() {
-            let mut smaller = 0;
-            for (block, standing) in self.blocks.iter().enumerate() {
-                smaller += (standing.tied & !counters.plane(block, bit)).count_ones() as usize;
-            }
+            let smaller = self.blocks.iter().enumerate();
+            let smaller = smaller.map(|(block, standing)| standing.tied & !counters.plane(block, bit));
+            // For one place, it only matters whether there is any.
+            let smaller = if only_one {
+                let any = smaller.fold(P::ZERO, |any, lanes| any | lanes);
+                usize::from(any.words().iter().fold(0, |any, word| any | word) != 0)
+            } else {
+                smaller.map(|lanes| lanes.count_ones() as usize).sum()
+            };
             // Either outcome is as likely, so masks stand in for a branch.
             let all_fit = smaller < places;
             places -= smaller * usize::from(all_fit);
