@@ -1,5 +1,6 @@
 //! Published experiments, rerun. An experiment is one file and its line in a list below.
 
+mod axis;
 mod dasgupta;
 mod figure;
 mod olshausen;

@@ -1,10 +1,9 @@
 //! Charts and images, drawn as SVG.
 
-use std::ops::Range;
-
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
+use super::axis::Axis;
 use crate::{Error, Result};
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -187,7 +186,7 @@ impl Chart {
             .filter(|place| place.iter().all(|value| value.is_finite()))
     }
 
-    fn span(&self, axis: usize) -> Range<f64> {
+    fn axis(&self, axis: usize) -> Axis {
         let values = || {
             self.series
                 .iter()
@@ -196,15 +195,20 @@ impl Chart {
         };
         let [low, high] = [f64::min, f64::max].map(|pick| values().reduce(pick).unwrap_or(0.0));
         let margin = if high > low { (high - low) / 25.0 } else { 1.0 };
-        low - margin..high + margin
+        Axis {
+            places: low - margin..high + margin,
+            logarithmic: self.logarithmic[axis],
+        }
     }
 
-    fn tick(&self, axis: usize, place: f64) -> String {
-        match self.logarithmic[axis] {
-            true if place >= 5.0 => format!("{:.1e}", 10f64.powf(place)),
-            true => super::shown(10f64.powf(place)),
-            false => (place as f32).to_string(),
-        }
+    /// As many curves as sets of points are taken to be pairs, which share a colour.
+    fn colour(&self, index: usize) -> RGBColor {
+        let alike = |series: &&Series| series.joined == self.series[index].joined;
+        let paired = 2 * self.series.iter().filter(alike).count() == self.series.len();
+        let earlier = self.series[..index]
+            .iter()
+            .filter(|series| !paired || alike(series));
+        COLOURS[earlier.count() % COLOURS.len()]
     }
 
     fn draw(&self, area: &Area<'_>) -> Drawn {
@@ -215,25 +219,28 @@ impl Chart {
             .margin(10)
             .x_label_area_size(40)
             .y_label_area_size(60)
-            .build_cartesian_2d(self.span(0), self.span(1))?;
+            .build_cartesian_2d(self.axis(0), self.axis(1))?;
         chart
             .configure_mesh()
             .max_light_lines(0)
             .label_style((FONT, 14))
             .x_desc(self.axes[0])
             .y_desc(self.axes[1])
-            .x_label_formatter(&|&x| self.tick(0, x))
-            .y_label_formatter(&|&y| self.tick(1, y))
             .draw()?;
-        for (index, (series, colour)) in (0..).zip(self.series.iter().zip(COLOURS.iter().cycle())) {
-            let places = self.places(series).map(|[x, y]| (x, y));
+        for (index, series) in self.series.iter().enumerate() {
+            let (colour, places) = (self.colour(index), self.places(series).map(|[x, y]| (x, y)));
+            let (left, top) = (70 + 285 * (index as i32 % 2), 18 * (index as i32 / 2));
             if series.joined {
-                chart.draw_series(LineSeries::new(places, colour.stroke_width(2)))?;
+                let pen = colour.stroke_width(2);
+                chart.draw_series(LineSeries::new(places, pen))?;
+                legend.draw(&PathElement::new(
+                    [(left - 8, top + 5), (left + 6, top + 5)],
+                    pen,
+                ))?;
             } else {
                 chart.draw_series(places.map(|place| Circle::new(place, 3, colour.filled())))?;
+                legend.draw(&Circle::new((left, top + 5), 4, colour.filled()))?;
             }
-            let (left, top) = (70 + 285 * (index % 2), 18 * (index / 2));
-            legend.draw(&Circle::new((left, top + 5), 5, colour.filled()))?;
             legend.draw(&Text::new(
                 series.label.as_str(),
                 (left + 10, top),

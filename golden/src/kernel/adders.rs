@@ -41,7 +41,7 @@ trait Register: Copy {
 }
 
 impl Register for Lanes {
- type Eighth = u32;
+    type Eighth = u32;
 
     #[inline(always)]
     fn full_add(self, a: Self, b: Self) -> (Self, Self) {
@@ -57,7 +57,7 @@ fn add_columns_in<P: Plane + From<R>, R: Register + From<P>>(
     run: Run<'_>,
 ) {
     const { assert!(size_of::<P>() == 8 * size_of::<R::Eighth>()) };
- let (zero, eighths) = (R::from(P::ZERO), columns.as_ptr().cast::<R::Eighth>());
+    let (zero, eighths) = (R::from(P::ZERO), columns.as_ptr().cast::<R::Eighth>());
     assert_eq!(columns.len(), run.dim().get() + 1);
     let (trees, upper) = planes.split_at_mut(TREE_PLANES);
     let (low, high) = trees.split_at_mut(TREE_PLANES / 2);
@@ -188,7 +188,7 @@ mod x86 {
     register!(Zmm(__m512i) holds WideLanes);
 
     impl Register for Ymm {
- type Eighth = u32;
+        type Eighth = u32;
 
         #[inline(always)]
         fn full_add(self, a: Self, b: Self) -> (Self, Self) {
@@ -202,7 +202,7 @@ mod x86 {
     }
 
     impl Register for Zmm {
- type Eighth = u64;
+        type Eighth = u64;
 
         #[inline(always)]
         fn full_add(self, a: Self, b: Self) -> (Self, Self) {

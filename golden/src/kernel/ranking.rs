@@ -86,7 +86,8 @@ impl<P: Plane> Ranking<P> {
         let only_one = places == 1;
         for bit in (0..counters.bits()).rev() {
             let smaller = self.blocks.iter().enumerate();
-            let smaller = smaller.map(|(block, standing)| standing.tied & !counters.plane(block, bit));
+            let smaller =
+                smaller.map(|(block, standing)| standing.tied & !counters.plane(block, bit));
             // For one place, it only matters whether there is any.
             let smaller = if only_one {
                 let any = smaller.fold(P::ZERO, |any, lanes| any | lanes);

@@ -21,8 +21,20 @@ pub(super) fn read(
     symbols: &ItemMemory,
 ) -> Result<(usize, i64), Error> {
     Error::check_dim(symbols.dim(), sum.dim())?;
-    let sign = slot.extract(&sum.majority(&Hypervector::zeros(sum.dim())));
-    let shortlist = symbols.search(&sign, Selection::top(SHORTLIST))?;
+    read_with_sign(sum, &sign_of(sum), slot, symbols)
+}
+
+fn sign_of(sum: &Bundler) -> Hypervector {
+    sum.majority(&Hypervector::zeros(sum.dim()))
+}
+
+fn read_with_sign(
+    sum: &Bundler,
+    sign: &Hypervector,
+    slot: &impl Slot,
+    symbols: &ItemMemory,
+) -> Result<(usize, i64), Error> {
+    let shortlist = symbols.search(&slot.extract(sign), Selection::top(SHORTLIST))?;
     let scored = shortlist
         .iter()
         .map(|found| (found.item, sum.dot(&slot.place(&symbols[found.item]))));
@@ -34,6 +46,8 @@ pub(super) fn read(
 /// A sum, less the terms that a decoder believes it holds.
 pub(super) struct Residue<'a> {
     rest: Bundler,
+    /// The sign of `rest`, kept until that changes, as most slots of a record are empty.
+    sign: Option<Hypervector>,
     symbols: &'a ItemMemory,
 }
 
@@ -42,21 +56,25 @@ impl<'a> Residue<'a> {
         Error::check_dim(symbols.dim(), sum.dim())?;
         Ok(Self {
             rest: sum.clone(),
+            sign: None,
             symbols,
         })
     }
 
     /// Gives up the belief that `slot` holds `symbol`.
     pub fn retract(&mut self, slot: &impl Slot, symbol: usize) {
+        self.sign = None;
         self.rest.add(&slot.place(&self.symbols[symbol]));
     }
 
     /// Takes the best symbol out of `slot`, if that makes the residue shorter.
     pub fn explain(&mut self, slot: &impl Slot) -> Result<Option<usize>, Error> {
-        let (symbol, dot) = read(&self.rest, slot, self.symbols)?;
+        let sign = self.sign.get_or_insert_with(|| sign_of(&self.rest));
+        let (symbol, dot) = read_with_sign(&self.rest, sign, slot, self.symbols)?;
         if 2 * dot <= self.rest.dim().get() as i64 {
             return Ok(None);
         }
+        self.sign = None;
         self.rest
             .add_weighted(&slot.place(&self.symbols[symbol]), -1);
         Ok(Some(symbol))

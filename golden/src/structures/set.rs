@@ -83,6 +83,7 @@ impl Set {
     /// # Errors
     /// If they have another dimension.
     pub fn members(&self, symbols: &ItemMemory) -> Result<Vec<usize>, Error> {
+        Error::check_dim(self.sum.dim(), symbols.dim())?;
         let mut members = Vec::new();
         for (symbol, vector) in symbols.iter().enumerate() {
             if self.contains(vector)? {

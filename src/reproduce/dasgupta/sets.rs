@@ -48,14 +48,15 @@ fn measure(dim: Dim, len: usize) -> Result<[Figure; 2]> {
         bit_errors += errors(binary.members(&symbols)?);
     }
 
+    let tests = TRIALS / len * 2 * len;
     let figure = |kind, errors, theory: f64| {
-        let standard_error = (theory * (1.0 - theory) / (2 * TRIALS) as f64).sqrt();
+        let standard_error = (theory * (1.0 - theory) / tests as f64).sqrt();
         let target = Target::Near {
             value: 100.0 * theory,
             tolerance: 100.0 * (3.0 * standard_error + APPROXIMATION * theory),
         };
         let label = format!("errors (%), {len} members, D = {dim}, {kind}");
-        Figure::share(label, errors, 2 * TRIALS, target).published(100.0 * theory)
+        Figure::share(label, errors, tests, target).published(100.0 * theory)
     };
     let either_error = (Set::error_rate(dim, len) + Set::error_rate(dim, len - 1)) / 2.0;
     Ok([
