@@ -21,6 +21,19 @@ test: linker
 	cargo run --locked -- setup --yes
 	cargo test --locked --workspace
 
+# Search and resonator sweeps beside their peers. The peers' kernels for other number types are left
+# out, which shortens their build and changes no Hamming kernel.
+UNUSED_KERNELS := $(patsubst %,NK_TARGET_%=0,GENOA SAPPHIRE SAPPHIREAMX GRANITEAMX DIAMOND TURIN ALDER SIERRA) \
+	$(patsubst %,SIMSIMD_TARGET_%=0,GENOA SAPPHIRE TURIN SIERRA)
+
+.PHONY: bench-search
+bench-search: linker python
+	python3 -m venv target/peers
+	target/peers/bin/pip install --quiet --disable-pip-version-check faiss-cpu==1.16.1 torch-hd==5.8.4
+	$(UNUSED_KERNELS) cargo build --quiet --locked --release \
+		--manifest-path benchmarks/search/Cargo.toml --target-dir target/benchmarks
+	target/peers/bin/python benchmarks/search.py target/benchmarks/release
+
 # cargo needs a C linker before it can build `kenyon setup`.
 linker:
 	$(call need,echo 'int main(void) { return 0; }' | cc -xc -o /dev/null -,gcc libc6-dev)

@@ -67,7 +67,9 @@ def time_faiss(items: Bits, queries: Bits, top: int) -> list[Timing]:
 
 def time_all(programs: Path, kernel: str, dim: int, size: int) -> list[Timing]:
     count = {26: 4096, 1000: 1024}.get(size, 64)
-    vectors = np.random.default_rng(0).integers(256, size=(size + count, dim // 8), dtype=np.uint8)
+    vectors = np.random.default_rng(0).integers(
+        256, size=(size + count, dim // 8), dtype=np.uint8
+    )
     with tempfile.NamedTemporaryFile() as file:
         vectors.tofile(file.name)
         lines = output(programs / "search", file.name, dim, size, kernel)
@@ -81,7 +83,9 @@ def time_all(programs: Path, kernel: str, dim: int, size: int) -> list[Timing]:
     return timings
 
 
-def row(timings: list[Timing], mode: str, top: int, bits: int, limit: float | None) -> str:
+def row(
+    timings: list[Timing], mode: str, top: int, bits: int, limit: float | None
+) -> str:
     # A peer with no batches answers one at a time.
     times = {
         timing.contender: timing.nanoseconds
@@ -92,7 +96,10 @@ def row(timings: list[Timing], mode: str, top: int, bits: int, limit: float | No
     ours, two = times.pop("kenyon"), times.pop("kenyon-two-threads", None)
     cells = [
         f"{ours:,.0f}",
-        *(f"{times[p]:,.0f}" if p in times else "-" for p in ("numkong", "faiss", "simsimd")),
+        *(
+            f"{times[p]:,.0f}" if p in times else "-"
+            for p in ("numkong", "faiss", "simsimd")
+        ),
         f"{min(times.values()) / ours:.1f}",
         f"{bits / ours:,.0f}",
         f"{bits / ours / limit:.0%}" if limit else "-",
