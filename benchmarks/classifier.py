@@ -32,20 +32,28 @@ class Shape(NamedTuple):
 
 def kenyon_times() -> Iterator[tuple[Shape, float]]:
     """Each shape, with Kenyon's seconds for a sample."""
-    command = "cargo bench -q -p kenyon-golden --bench encoders -- --output-format bencher"
+    command = (
+        "cargo bench -q -p kenyon-golden --bench encoders -- --output-format bencher"
+    )
     environment = os.environ | {"RAYON_NUM_THREADS": "1"}
     output = subprocess.check_output(command.split(), env=environment, text=True)
     line = r"test (\w+)/(\d+)/(\d+)/(\d+)/(\d+) \.\.\. bench: +([\d,]+) ns"
     for kind, *numbers in re.findall(line, output):
-        length, dim, classes, batch, nanoseconds = (int(n.replace(",", "")) for n in numbers)
+        length, dim, classes, batch, nanoseconds = (
+            int(n.replace(",", "")) for n in numbers
+        )
         yield Shape(kind, length, dim, classes), nanoseconds * 1e-9 / batch
+
+
+def signs(vectors: torch.Tensor) -> torch.Tensor:
+    return vectors.as_subclass(torch.Tensor).float().sign_()
 
 
 def encoders(shape: Shape) -> Iterator[Encode]:
     """The ways in which torchhd makes signs of a batch of samples."""
     if shape.kind == "projection":
         project = torchhd.embeddings.Projection(shape.length, shape.dim)
-        yield lambda samples: project(samples).sign_()
+        yield lambda samples: signs(project(samples))
         return
     for vsa, dtype in VECTOR_TYPES:
         yield bundling_encoder(shape, vsa, dtype)
@@ -59,27 +67,28 @@ def bundling_encoder(shape: Shape, vsa: str, dtype: torch.dtype) -> Encode:
     def encode(samples: torch.Tensor) -> torch.Tensor:
         values = codes[samples]
         if shape.kind == "record":
-            return torchhd.hash_table(keys, values).float().sign_()
-        return torchhd.ngrams(values, n=3).float().sign_()
+            return signs(torchhd.hash_table(keys, values))
+        return signs(torchhd.ngrams(values, n=3))
 
     return encode
 
 
 def torchhd_time(shape: Shape) -> float:
     """torchhd's seconds for a sample, at its best."""
-    model = torchhd.models.Centroid(shape.dim, shape.classes)
-    model.weight.normal_().sign_()
+    classes = torch.randn(shape.dim, shape.classes).sign_()
     best = float("inf")
     for encode in encoders(shape):
         for batch in BATCHES:
             samples = torch.randint(256, (batch, shape.length))
             if shape.kind == "projection":
                 samples = samples.float() - 128
-            elif batch > BATCHES[0] and samples.numel() * shape.dim > MOST_BOUND_ELEMENTS:
+            elif (
+                batch > BATCHES[0] and samples.numel() * shape.dim > MOST_BOUND_ELEMENTS
+            ):
                 continue
             end = time.perf_counter() + SECONDS_EACH
             while (start := time.perf_counter()) < end:
-                model(encode(samples), dot=True).argmax(1)
+                (encode(samples) @ classes).argmax(1)
                 best = min(best, (time.perf_counter() - start) / batch)
     return best
 
@@ -87,12 +96,19 @@ def torchhd_time(shape: Shape) -> float:
 def main() -> None:
     torch.set_num_threads(1)
     torch.set_grad_enabled(False)
-    print(f"torchhd {torchhd.__version__}, torch {torch.__version__}; microseconds a sample")
+    print(
+        f"torchhd {torchhd.__version__}, torch {torch.__version__}; microseconds a sample"
+    )
     print("| Encoder | Bytes | D | Classes | Kenyon | torchhd | Ratio |")
     print("|---|---|---|---|---|---|---|")
     for shape, ours in list(kenyon_times()):
         theirs = torchhd_time(shape)
-        cells = (*shape, f"{ours * 1e6:.2f}", f"{theirs * 1e6:.1f}", f"{theirs / ours:.1f}")
+        cells = (
+            *shape,
+            f"{ours * 1e6:.2f}",
+            f"{theirs * 1e6:.1f}",
+            f"{theirs / ours:.1f}",
+        )
         print("| " + " | ".join(map(str, cells)) + " |")
 
 

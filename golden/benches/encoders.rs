@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use kenyon_golden::classifier::{
     Classes, Classifier, Encoder, Encoding, LevelCode, Ngram, Projection, Record,
 };
@@ -41,6 +41,7 @@ fn measure(
     shapes: &[[usize; 3]],
 ) {
     let mut group = criterion.benchmark_group(kind);
+    group.sampling_mode(SamplingMode::Flat);
     group.throughput(Throughput::Elements(BATCH as u64));
     let mut generator = Generator::new(1);
     let mut below = |bound: usize, count: usize| -> Vec<u8> {

@@ -19,7 +19,7 @@ use crate::progress::Progress;
 use crate::score::Accuracy;
 use crate::{Error, Result};
 
-/// The rows that are sent to hardware together.
+/// The rows that are taught together.
 const BATCH: usize = 64;
 
 /// Teach a classifier with `learn = true` labelled rows; new labels add classes
@@ -119,9 +119,10 @@ fn extend(
 fn in_software(design: &ClassifierDesign, samples: &[&[u8]], classes: &[usize]) -> Result<Taught> {
     let progress = Progress::counting("Learning", samples.len());
     let (mut classifier, mut answers) = (design.classifier().clone(), Vec::new());
-    for (sample, &class) in samples.iter().zip(classes) {
-        answers.push(classifier.learn(sample, class)?.answer);
-        progress.advance(1);
+    for (samples, classes) in samples.chunks(BATCH).zip(classes.chunks(BATCH)) {
+        let lessons = classifier.learn_batch(samples, classes)?;
+        answers.extend(lessons.iter().map(|lesson| lesson.answer));
+        progress.advance(samples.len());
     }
     Ok((classifier, answers))
 }

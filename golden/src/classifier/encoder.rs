@@ -84,7 +84,7 @@ impl Encoder {
         Ok(self.encode_together(&[sample])?.remove(0))
     }
 
-    /// [`encode`](Self::encode) for each sample: on all cores, and several times as fast on each.
+    /// [`encode`](Self::encode) for each sample: on all cores, and up to 32 times as fast on each.
     ///
     /// # Errors
     /// If a sample's length is not among [`Encoding::lengths`].

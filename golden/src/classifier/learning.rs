@@ -128,9 +128,32 @@ impl Classifier {
     /// If this classifier does not learn, has no class `label`, or refuses the sample's length.
     /// Nothing has then changed.
     pub fn learn(&mut self, sample: &[u8], label: usize) -> Result<Lesson, Error> {
+        Ok(self.learn_batch(&[sample], &[label])?[0])
+    }
+
+    /// [`learn`](Self::learn) for each sample in turn, many times as fast.
+    ///
+    /// # Errors
+    /// As for `learn`, or if samples and labels differ in number. Nothing has then changed.
+    pub fn learn_batch<S>(&mut self, samples: &[S], labels: &[usize]) -> Result<Vec<Lesson>, Error>
+    where
+        S: AsRef<[u8]> + Sync,
+    {
         let learning = self.classes().learning.ok_or(Error::NotLearning)?;
-        Error::check_range("the label", label, 0..=self.classes().count() - 1)?;
-        let query = self.encoder().encode(sample)?;
+        Error::check_range(
+            "the number of labels",
+            labels.len(),
+            samples.len()..=samples.len(),
+        )?;
+        for &label in labels {
+            Error::check_range("the label", label, 0..=self.classes().count() - 1)?;
+        }
+        let queries = self.encoder().encode_batch(samples)?;
+        let lesson = |(query, &label)| self.lesson(query, label, learning);
+        Ok(queries.into_iter().zip(labels).map(lesson).collect())
+    }
+
+    fn lesson(&mut self, query: Hypervector, label: usize, learning: Learning) -> Lesson {
         let scores = self.scores_of(&query);
         let answer = self.answer(&scores);
         let rival = self.nearest(&scores, Some(label));
@@ -139,7 +162,7 @@ impl Classifier {
             rival.is_none_or(|rival| scores[rival].saturating_sub(scores[label]) > learning.margin)
         };
         if self.classes().ages[label] > 0 && wins(self, &scores) {
-            return Ok(Lesson { answer, rounds: 0 });
+            return Lesson { answer, rounds: 0 };
         }
 
         self.grow_older(label);
@@ -156,7 +179,7 @@ impl Classifier {
             self.step(label, &query, learning, phase);
             rounds += 1;
         }
-        Ok(Lesson { answer, rounds })
+        Lesson { answer, rounds }
     }
 
     /// Moves a class's counters by one, up where `target` has a 1 and down elsewhere.

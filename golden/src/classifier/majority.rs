@@ -7,8 +7,9 @@ use super::{MAX_LENGTH, Mixer, Ngram, Record};
 use crate::Kernel;
 use crate::{Dim, Hypervector};
 
-/// The blocks that are counted side by side: a cache line.
-const STRIP: usize = 8;
+/// The blocks that are counted side by side. With two cache lines, one n-gram need not wait for
+/// the one before.
+const STRIP: usize = 16;
 
 /// The bits of a count of [`MAX_LENGTH`] words and the tie word.
 const COUNT_BITS: usize = MAX_LENGTH.ilog2() as usize + 1;

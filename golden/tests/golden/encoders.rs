@@ -6,7 +6,7 @@ use kenyon_golden::classifier::{
 use kenyon_golden::{Dim, Error, Generator, Hypervector};
 
 /// Dimensions on both sides of a block and of a vector register.
-const DIMS: [usize; 7] = [1, 63, 64, 65, 256, 300, 577];
+const DIMS: [usize; 7] = [1, 63, 64, 65, 256, 300, 1089];
 
 const CODES: [LevelCode; 3] = [
     LevelCode::Level,

@@ -1,8 +1,8 @@
 //! Training, on made-up problems whose best answers are known.
 
 use kenyon_golden::classifier::{
-    Choice, Classifier, Encoding, Family, FeatureWeights, Input, LevelCode, Method, Options,
-    Projection, Stage, train,
+    Choice, Classifier, Encoder, Encoding, Family, FeatureWeights, Input, Learning, LevelCode,
+    Method, Options, Projection, Stage, train,
 };
 use kenyon_golden::{Dim, Error, Generator};
 
@@ -250,6 +250,22 @@ fn the_least_data_trains() {
     };
     assert_eq!(constant.weights(&options(1)), None);
     assert_eq!(constant.accuracy(&constant.train(&options(1))), 0.5);
+}
+
+#[test]
+fn a_batch_teaches_what_its_samples_do_one_by_one_or_nothing() {
+    let Problem { samples, labels } = Problem::new(100, 3, 1, uneven_bands);
+    let dim = Dim::new(200).unwrap();
+    let encoder = Encoder::new(dim, 1, Encoding::Projection(Projection::sign(3, 128)));
+    let empty = Classifier::untrained(encoder.unwrap(), 3, 4).unwrap();
+    let mut singly = empty.with_learning(3, Learning::new(dim, 4)).unwrap();
+    let mut together = singly.clone();
+    assert!(together.learn_batch(&samples[..2], &[0, 3]).is_err());
+
+    let lesson = |(sample, &label): (&Vec<u8>, _)| singly.learn(sample, label).unwrap();
+    let lessons: Vec<_> = samples.iter().zip(&labels).map(lesson).collect();
+    assert_eq!(together.learn_batch(&samples, &labels).unwrap(), lessons);
+    assert!(together == singly && lessons.iter().any(|lesson| lesson.rounds > 0));
 }
 
 #[test]
