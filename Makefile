@@ -34,6 +34,12 @@ bench-search: linker python
 		--manifest-path benchmarks/search/Cargo.toml --target-dir target/benchmarks
 	target/peers/bin/python benchmarks/search.py target/benchmarks/release
 
+.PHONY: bench-classifier
+bench-classifier: linker python
+	python3 -m venv target/peers
+	target/peers/bin/pip install --quiet --disable-pip-version-check torch-hd==5.8.4
+	target/peers/bin/python benchmarks/classifier.py
+
 # cargo needs a C linker before it can build `kenyon setup`.
 linker:
 	$(call need,echo 'int main(void) { return 0; }' | cc -xc -o /dev/null -,gcc libc6-dev)
