@@ -4,7 +4,7 @@ use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kenyon_rtl::builder::{Module, SourceFile};
+use kenyon_rtl::{Module, Protocol, SourceFile};
 use sha2::{Digest, Sha256};
 
 use crate::fit::Fit;
@@ -20,6 +20,9 @@ const SEEDS: usize = 4;
 
 /// Another seed is worth its time only if the best so far reaches this share of the clock.
 const CLOSE: f64 = 0.88;
+
+/// The share of Fmax that a clock may reach when none was asked for. The rest is for jitter.
+const MARGIN: f64 = 0.95;
 
 /// What a build is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,7 +77,10 @@ pub struct Built {
 #[derive(Clone, Debug)]
 pub struct Build<'a> {
     board: &'a Board,
+    /// The clock that routing must meet.
     clock: Clock,
+    /// Whether the PLL is then set as fast as the routed design allows.
+    retunes: bool,
     shell: Shell,
     first_seed: u32,
 }
@@ -100,12 +106,21 @@ impl Chain {
 }
 
 impl<'a> Build<'a> {
-    /// Wraps `engine` for `board`, to run at [`Clock::new`]`(board, clock_mhz)`.
+    /// Wraps `engine`, which speaks `protocol`, for `board`. It will run at [`Clock::new`] of
+    /// `clock_mhz`, or else at the PLL's fastest clock within 95% of the routed design's Fmax.
     ///
     /// This needs no tools, and refuses at once a design that surely cannot fit.
-    pub fn new(engine: &Module, board: &'a Board, clock_mhz: Option<f64>) -> Result<Self> {
-        let clock = Clock::new(board, clock_mhz)?;
-        let shell = Shell::new(engine, clock)?;
+    pub fn new(
+        engine: &Module,
+        protocol: &Protocol,
+        board: &'a Board,
+        clock_mhz: Option<f64>,
+    ) -> Result<Self> {
+        let clock = match clock_mhz {
+            Some(mhz) => Clock::new(board, mhz)?,
+            None => Clock::tuned_to(board, 0.0)?,
+        };
+        let shell = Shell::new(engine, protocol, board.device().family)?;
         let fit = Fit {
             board,
             memories_in_logic: &[],
@@ -114,6 +129,7 @@ impl<'a> Build<'a> {
         Ok(Self {
             board,
             clock,
+            retunes: clock_mhz.is_none() && clock.pll.is_some(),
             shell,
             first_seed: 1,
         })
@@ -149,10 +165,7 @@ impl<'a> Build<'a> {
         let report = match earlier {
             Some(report) => report,
             None => {
-                for SourceFile { name, text } in &inputs {
-                    let path = folder.join(name);
-                    fs::write(&path, text).map_err(Error::at(&path))?;
-                }
+                process::write_all(&folder, &inputs)?;
                 let report = self.make(&chain, &folder, &mut progress);
                 // These run to tens of megabytes, and a failed build has only some of them.
                 for name in [
@@ -160,6 +173,7 @@ impl<'a> Build<'a> {
                     yosys::NETLIST,
                     nextpnr::REPORT,
                     nextpnr::ROUTED,
+                    nextpnr::ROUTED_NETLIST,
                 ] {
                     let _ = fs::remove_file(folder.join(name));
                 }
@@ -181,10 +195,8 @@ impl<'a> Build<'a> {
     /// Every file that the tools read.
     fn inputs(&self) -> Vec<SourceFile> {
         let file = |name, text| SourceFile { name, text };
-        let (shell, board) = (self.shell.module(), self.board);
-        let top = top::verilog(&shell.verilog_name(top::PREFIX), board, self.clock);
-        let mut files = shell.files(top::PREFIX);
-        files.push(file(format!("{}.v", top::NAME), top));
+        let board = self.board;
+        let mut files = top::files(&self.shell, board, self.clock);
         let verilog = files.iter().filter(|file| file.is_verilog());
         let verilog: Vec<_> = verilog.map(|file| file.name.as_str()).collect();
         files.push(file(yosys::SCRIPT.into(), yosys::script(board, &verilog)));
@@ -194,7 +206,8 @@ impl<'a> Build<'a> {
 
     fn folder_name(&self, inputs: &[SourceFile], chain: &Chain) -> String {
         let tools = (&chain.yosys.path, &chain.nextpnr.path, &chain.versions);
-        let options = (nextpnr::arguments(self.board, self.clock), self.first_seed);
+        let arguments = nextpnr::arguments(self.board, self.clock);
+        let options = (arguments, self.first_seed, self.retunes);
         let everything = (env!("CARGO_PKG_VERSION"), inputs, tools, options);
         let digest = Sha256::digest(format!("{everything:?}"));
         format!("{}-{}", self.board.name(), hex::encode(&digest[..10]))
@@ -234,6 +247,12 @@ impl<'a> Build<'a> {
         })?;
 
         progress(Step::Bitstream);
+        let mut clock = self.clock;
+        if self.retunes {
+            clock = Clock::tuned_to(board, MARGIN * routed.fmax_mhz)?;
+            nextpnr.retune(clock)?;
+            process::write_all(folder, &top::files(&self.shell, board, clock))?;
+        }
         let mut pack = chain.packer.command(folder);
         pack.args((device.family == Family::Ecp5).then_some("--compress"));
         pack.args([nextpnr::ROUTED, "unfinished"]);
@@ -246,7 +265,7 @@ impl<'a> Build<'a> {
             board: board.name().into(),
             device: device.name.into(),
             fmax_mhz: routed.fmax_mhz,
-            clock_mhz: self.clock.mhz(),
+            clock_mhz: clock.mhz(),
             cells: routed.area.used(Resource::Cells).unwrap_or(0),
             device_cells: device.cells,
             flip_flops: routed.area.used(Resource::FlipFlops),

@@ -2,13 +2,11 @@
 
 use std::ops::RangeInclusive;
 
+use crate::shell::uart::{RATE_BITS, TICKS_PER_BIT};
 use crate::{BAUD, Board, Error, Family, Result};
 
-/// The shell needs this many clocks in one bit of the UART.
-pub(crate) const MIN_CLOCKS_PER_BIT: u32 = 8;
-
-/// How far the UART's rate may lie from [`BAUD`]. A link tolerates about 4% in all.
-const BAUD_TOLERANCE: f64 = 0.01;
+/// How far the UART's rate may lie from [`BAUD`]. A link tolerates 3% in all.
+const BAUD_TOLERANCE: f64 = 0.005;
 
 /// A PLL's dividers: output = oscillator / `reference` × `feedback` / `output`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,8 +72,8 @@ impl Limits {
 /// use kenyon_fpga::{Board, Clock};
 ///
 /// let board = Board::find("icebreaker")?;
-/// assert_eq!(Clock::new(&board, None)?.mhz(), 12.0);
-/// assert_eq!(Clock::new(&board, Some(61.0))?.mhz(), 60.75);
+/// assert_eq!(Clock::new(&board, 12.0)?.mhz(), 12.0);
+/// assert_eq!(Clock::new(&board, 61.0)?.mhz(), 60.75);
 /// # Ok::<(), kenyon_fpga::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,41 +83,35 @@ pub struct Clock {
 }
 
 impl Clock {
-    /// The board's fastest clock of at most `mhz`; without `mhz`, its oscillator.
-    pub fn new(board: &Board, mhz: Option<f64>) -> Result<Self> {
-        let oscillator = Self {
-            mhz: board.oscillator_mhz(),
-            pll: None,
-        };
-        let Some(asked) = mhz else {
-            return Some(oscillator).filter(Self::suits_uart).ok_or_else(|| {
-                Error::Clock(format!(
-                    "the {} MHz oscillator of {} does not divide to {BAUD} baud; \
-                     ask for a clock from the PLL",
-                    oscillator.mhz,
-                    board.name()
-                ))
-            });
-        };
-        let limits = Limits::of(board.device().family);
-        let mut clocks = vec![oscillator];
-        clocks.extend(limits.clocks(oscillator.mhz));
-        clocks.retain(Self::suits_uart);
-        let slowest = clocks.iter().map(Self::mhz).fold(f64::INFINITY, f64::min);
-        let fastest = limits.output.end().max(oscillator.mhz);
+    /// The board's fastest clock of at most `mhz`: its oscillator, or one from its PLL.
+    pub fn new(board: &Board, mhz: f64) -> Result<Self> {
+        let clocks = Self::all(board)?;
+        let fastest = Self::fastest_mhz(board);
         // The margin lets a figure printed with two decimals be asked for again.
-        let best = clocks
-            .into_iter()
-            .filter(|clock| clock.mhz <= asked + 0.005 && asked <= fastest)
-            .reduce(|best, clock| if clock.mhz > best.mhz { clock } else { best });
-        best.ok_or_else(|| {
-            let name = board.name();
-            Error::Clock(if slowest.is_finite() {
-                format!("{name} makes clocks from {slowest:.2} to {fastest} MHz, not {asked} MHz")
-            } else {
-                format!("the oscillator of {name} is too slow for the UART and for the PLL")
-            })
+        let best = clocks.iter().rfind(|clock| clock.mhz <= mhz + 0.005);
+        best.copied().filter(|_| mhz <= fastest).ok_or_else(|| {
+            let (name, slowest) = (board.name(), clocks[0].mhz);
+            Error::Clock(format!(
+                "{name} makes clocks from {slowest:.2} to {fastest} MHz, not {mhz} MHz"
+            ))
         })
+    }
+
+    /// The PLL's fastest clock of at most `mhz`, or else its slowest. Only a board whose
+    /// oscillator cannot feed the PLL gets that.
+    pub(crate) fn tuned_to(board: &Board, mhz: f64) -> Result<Self> {
+        let mut clocks = Self::all(board)?;
+        if clocks.len() > 1 {
+            clocks.retain(|clock| clock.pll.is_some());
+        }
+        let best = clocks.iter().rfind(|clock| clock.mhz <= mhz);
+        Ok(*best.unwrap_or(&clocks[0]))
+    }
+
+    /// No clock of `board` is faster.
+    pub(crate) fn fastest_mhz(board: &Board) -> f64 {
+        let limits = Limits::of(board.device().family);
+        limits.output.end().max(board.oscillator_mhz())
     }
 
     /// The frequency.
@@ -127,14 +119,32 @@ impl Clock {
         self.mhz
     }
 
-    /// The clocks in one bit of the UART.
-    pub fn clocks_per_bit(&self) -> u32 {
-        (self.mhz * 1e6 / f64::from(BAUD)).round() as u32
+    /// The value of the [`Shell`](crate::Shell)'s `tick_rate` at this clock.
+    pub fn tick_rate(&self) -> u32 {
+        self.exact_tick_rate().round() as u32
     }
 
-    fn suits_uart(&self) -> bool {
-        let baud = self.mhz * 1e6 / f64::from(self.clocks_per_bit());
-        self.clocks_per_bit() >= MIN_CLOCKS_PER_BIT
-            && (baud / f64::from(BAUD) - 1.0).abs() <= BAUD_TOLERANCE
+    fn exact_tick_rate(&self) -> f64 {
+        (TICKS_PER_BIT << RATE_BITS) as f64 * f64::from(BAUD) / (self.mhz * 1e6)
+    }
+
+    /// Every clock of `board`, the slowest first. Of equal ones, the last has the least jitter.
+    fn all(board: &Board) -> Result<Vec<Self>> {
+        let (mhz, pll) = (board.oscillator_mhz(), None);
+        let mut clocks = vec![Self { mhz, pll }];
+        clocks.extend(Limits::of(board.device().family).clocks(mhz));
+        clocks.retain(|clock| {
+            let error = f64::from(clock.tick_rate()) / clock.exact_tick_rate() - 1.0;
+            clock.tick_rate() < 1 << RATE_BITS && error.abs() <= BAUD_TOLERANCE
+        });
+        clocks.reverse();
+        clocks.sort_by(|a, b| a.mhz.total_cmp(&b.mhz));
+        if clocks.is_empty() {
+            return Err(Error::Clock(format!(
+                "the oscillator of {} is too slow for the UART and for the PLL",
+                board.name()
+            )));
+        }
+        Ok(clocks)
     }
 }

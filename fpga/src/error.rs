@@ -3,12 +3,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::{Board, CriticalPath, Shortage};
+use crate::{Board, CriticalPath, LinkFault, Shortage};
 
 /// A result whose error is this crate's.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why a board, a tool or a build was refused.
+/// Why a board, a tool, a build or a link was refused.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The name is neither a built-in board nor a file.
@@ -91,6 +91,19 @@ pub enum Error {
         log: PathBuf,
     },
 
+    /// A serial port, or the board behind it, failed.
+    #[error("{}: {fault}", port.display())]
+    Link {
+        /// The port.
+        port: PathBuf,
+        /// How it failed.
+        fault: LinkFault,
+    },
+
+    /// A virtual board could not be compiled or started.
+    #[error(transparent)]
+    Simulation(#[from] kenyon_sim::Error),
+
     /// A file could not be read or written.
     #[error("{}: {cause}", path.display())]
     File {
@@ -120,6 +133,7 @@ impl Error {
                 "ask for a clock of {} MHz or less, or try another seed",
                 fmax_mhz.floor()
             )),
+            Self::Link { fault, .. } => fault.help().map(Into::into),
             _ => None,
         }
     }

@@ -41,10 +41,7 @@ pub fn gates(
 
     let path = folder.join(NETLIST);
     if !path.exists() {
-        for SourceFile { name, text } in &inputs {
-            let path = folder.join(name);
-            fs::write(&path, text).map_err(Error::at(&path))?;
-        }
+        process::write_all(&folder, &inputs)?;
         let mut command = program.command(&folder);
         command.args(["-q", "-l", "yosys-full.log", "-s", yosys::SCRIPT]);
         process::run(program.tool.name(), command, &folder.join("yosys.log"))?;

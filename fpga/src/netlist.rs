@@ -1,12 +1,15 @@
-//! Reads yosys's JSON netlists, for the memories in them and for the names of registers.
+//! JSON netlists: the memories in them, the names of registers, and the clock's parameters.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::{fs, io};
 
 use serde::Deserialize;
+use serde_json::value::{RawValue, to_raw_value};
 
-use crate::{Result, process, top};
+use crate::top::Setting;
+use crate::{Error, Result, process, top};
 
 /// The flattened top module.
 #[derive(Default, Deserialize)]
@@ -89,6 +92,34 @@ impl Netlist {
         let (name, index) = aliases.max_by_key(|(name, _)| (depth(name), Reverse(name.len())))?;
         Some(short_name(name) + &index.map(|index| format!("[{index}]")).unwrap_or_default())
     }
+}
+
+/// Changes parameters in a netlist that nextpnr wrote.
+pub(crate) fn set_parameters(path: &Path, settings: &[Setting]) -> Result<()> {
+    let changed = || {
+        let mut design: Box<RawValue> = serde_json::from_slice(&fs::read(path)?)?;
+        for setting in settings {
+            let (cell, parameter) = (&setting.cell, setting.parameter);
+            let keys = ["modules", "top", "cells", cell, "parameters", parameter];
+            design = with_value(&design, &keys, setting.value)?;
+        }
+        fs::write(path, design.get())
+    };
+    changed().map_err(Error::at(path))
+}
+
+/// `json` with the binary number under `keys` replaced. The rest, which is large, stays as text.
+fn with_value(json: &RawValue, keys: &[&str], value: u32) -> io::Result<Box<RawValue>> {
+    let Some((&key, inner_keys)) = keys.split_first() else {
+        let width = serde_json::from_str::<&str>(json.get())?.len();
+        return Ok(to_raw_value(&format!("{value:0width$b}"))?);
+    };
+    let mut object: BTreeMap<String, &RawValue> = serde_json::from_str(json.get())?;
+    let inner = object.remove(key);
+    let inner = inner.ok_or_else(|| io::Error::other(format!("it has no `{key}`")))?;
+    let inner = with_value(inner, inner_keys, value)?;
+    object.insert(key.into(), &inner);
+    Ok(to_raw_value(&object)?)
 }
 
 /// A flattened name as the engine's author knows it: `engine.tree.sum`.

@@ -3,16 +3,19 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use serde::Deserialize;
 
-use crate::netlist::Netlist;
-use crate::process;
+use crate::netlist::{self, Netlist};
 use crate::yosys::NETLIST;
 use crate::{Board, Clock, CriticalPath, Error, Family, Program, Resource, Result, Step};
+use crate::{process, top};
 
 /// The routed design, for the packer.
 pub(crate) const ROUTED: &str = "routed.txt";
+/// The same as a netlist, in which each cell has its place and each wire its route.
+pub(crate) const ROUTED_NETLIST: &str = "routed.json";
 pub(crate) const REPORT: &str = "nextpnr.json";
 
 pub(crate) fn pin_file(board: &Board) -> String {
@@ -26,7 +29,6 @@ pub(crate) fn arguments(board: &Board, clock: Clock) -> Vec<String> {
         device.nextpnr_flag.into(),
         format!("--package={}", board.description.package),
         format!("--{}={}", device.family.pin_format(), pin_file(board)),
-        format!("--json={NETLIST}"),
         format!("--report={REPORT}"),
         // Placement works on the slowest paths whatever the clock, so a slow one costs no Fmax.
         format!("--freq={}", clock.mhz()),
@@ -96,7 +98,7 @@ impl Nextpnr<'_> {
         let mut command = self.program.command(self.folder);
         command
             .args(arguments(self.board, self.clock))
-            .arg("--pack-only");
+            .args(["--json", NETLIST, "--pack-only"]);
         let log = self.folder.join("nextpnr-pack.log");
         process::run(self.program.tool.name(), command, &log)?;
         process::read_json(&self.folder.join(REPORT))
@@ -104,13 +106,8 @@ impl Nextpnr<'_> {
 
     /// Places and routes the netlist into [`ROUTED`].
     pub fn route(&self, seed: u32, progress: &mut impl FnMut(Step)) -> Result<Routed> {
-        let output = match self.board.device().family {
-            Family::Ice40 => "--asc",
-            Family::Ecp5 => "--textcfg",
-        };
-        let mut command = self.program.command(self.folder);
-        command.args(arguments(self.board, self.clock));
-        command.args([output, ROUTED]);
+        let mut command = self.writing_routed();
+        command.args(["--json", NETLIST, "--write", ROUTED_NETLIST]);
         command.arg(format!("--seed={seed}"));
 
         progress(Step::Placing { seed });
@@ -136,6 +133,34 @@ impl Nextpnr<'_> {
             },
             log,
         })
+    }
+
+    /// Writes [`ROUTED`] again for another clock from the PLL. No cell moves and no wire changes,
+    /// so the timing stays as it was.
+    pub fn retune(&self, clock: Clock) -> Result<()> {
+        let settings = top::tuning(self.board, clock);
+        netlist::set_parameters(&self.folder.join(ROUTED_NETLIST), &settings)?;
+        let mut command = Nextpnr { clock, ..*self }.writing_routed();
+        command.args([
+            "--json",
+            ROUTED_NETLIST,
+            "--no-pack",
+            "--no-place",
+            "--no-route",
+        ]);
+        let log = self.folder.join("nextpnr-clock.log");
+        process::run(self.program.tool.name(), command, &log)
+    }
+
+    fn writing_routed(&self) -> Command {
+        let output = match self.board.device().family {
+            Family::Ice40 => "--asc",
+            Family::Ecp5 => "--textcfg",
+        };
+        let mut command = self.program.command(self.folder);
+        command.args(arguments(self.board, self.clock));
+        command.args([output, ROUTED]);
+        command
     }
 }
 

@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use kenyon_rtl::SourceFile;
 use serde::de::DeserializeOwned;
 
 use crate::{Error, Result};
@@ -21,6 +22,14 @@ pub(crate) fn take_turn(folder: &Path, on_wait: impl FnOnce()) -> Result<File> {
         Ok(lock)
     };
     locked().map_err(Error::at(folder))
+}
+
+/// Writes `files` into `folder`.
+pub(crate) fn write_all(folder: &Path, files: &[SourceFile]) -> Result<()> {
+    files.iter().try_for_each(|SourceFile { name, text }| {
+        let path = folder.join(name);
+        fs::write(&path, text).map_err(Error::at(&path))
+    })
 }
 
 /// Runs `command` to its end.

@@ -1,10 +1,14 @@
 //! The top module of a bitstream: the clock, the power-on reset and the shell.
 //!
-//! This is the only Verilog that is written as text, since it needs a vendor's PLL and registers
-//! with power-on values, which the builder leaves out on purpose.
+//! This Verilog is written as text, since it needs a vendor's cells and registers with power-on
+//! values, which the builder leaves out on purpose. Between two clocks from the PLL, only cells'
+//! parameters differ, so the clock can be chosen after routing.
+
+use kenyon_rtl::SourceFile;
 
 use crate::clock::Pll;
-use crate::{Board, Clock, Family};
+use crate::shell::uart::RATE_BITS;
+use crate::{Board, Clock, Family, Shell};
 
 /// The top module's name.
 pub(crate) const NAME: &str = "board_top";
@@ -15,15 +19,58 @@ pub(crate) const PREFIX: &str = "kenyon";
 /// iCE40 block RAM reads as zero for some microseconds after the bitstream is loaded.
 const RESET_MICROSECONDS: f64 = 15.0;
 
-/// The top module around the module named `shell`.
-pub(crate) fn verilog(shell: &str, board: &Board, clock: Clock) -> String {
-    let source = match (clock.pll, board.device().family) {
-        (None, _) => "    assign clk = osc;\n    assign locked = 1'b1;".into(),
-        (Some(pll), Family::Ice40) => ice40_pll(pll, board),
-        (Some(pll), Family::Ecp5) => ecp5_pll(pll),
+/// A parameter that depends on the clock, under the names that nextpnr gives it and its cell.
+pub(crate) struct Setting {
+    pub cell: String,
+    pub parameter: &'static str,
+    pub value: u32,
+}
+
+/// The files of `shell` and of the top module around it.
+pub(crate) fn files(shell: &Shell, board: &Board, clock: Clock) -> Vec<SourceFile> {
+    let mut files = shell.module().files(PREFIX);
+    files.push(SourceFile {
+        name: format!("{NAME}.v"),
+        text: verilog(&shell.module().verilog_name(PREFIX), board, clock),
+    });
+    files
+}
+
+/// All that a routed design needs changed to run at `clock`, which comes from the PLL.
+pub(crate) fn tuning(board: &Board, clock: Clock) -> Vec<Setting> {
+    let (pll_cell, suffix, table) = match board.device().family {
+        Family::Ice40 => ("pll_PLL", "_LC", "LUT_INIT"),
+        Family::Ecp5 => ("pll", "", "INITVAL"),
     };
-    let mhz = clock.mhz();
-    let top = (RESET_MICROSECONDS * mhz).log2().ceil() as u32;
+    let setting = |cell, parameter, value| Setting {
+        cell,
+        parameter,
+        value,
+    };
+    let dividers = clock.pll.into_iter().flat_map(|pll| dividers(pll, board));
+    let rate = (0..RATE_BITS)
+        .map(|bit| setting(format!("rate_{bit}{suffix}"), table, rate_table(clock, bit)));
+    dividers
+        .map(|(name, value)| setting(pll_cell.into(), name, value))
+        .chain(rate)
+        .collect()
+}
+
+/// Clocks that reset lasts, whichever of `board`'s they are.
+pub(crate) fn reset_clocks(board: &Board) -> usize {
+    ((RESET_MICROSECONDS * Clock::fastest_mhz(board)) as usize).next_power_of_two()
+}
+
+fn verilog(shell: &str, board: &Board, clock: Clock) -> String {
+    let source = match clock.pll {
+        Some(pll) => pll_cell(pll, board) + &rate_cells(clock, board.device().family),
+        None => format!(
+            "    assign clk = osc;\n    assign locked = 1'b1;\n    assign tick_rate = {RATE_BITS}'d{};",
+            clock.tick_rate()
+        ),
+    };
+    let (mhz, top_rate_bit) = (clock.mhz(), RATE_BITS - 1);
+    let top = reset_clocks(board).ilog2();
     let width = top + 1;
     let polarity = if board.description.led_active_low {
         "~"
@@ -41,6 +88,7 @@ module {NAME} (
     output wire led
 );
     wire clk, locked, lit;
+    wire [{top_rate_bit}:0] tick_rate;
 
 {source}
 
@@ -55,52 +103,88 @@ module {NAME} (
         rst <= !waited[{top}];
     end
 
-    {shell} shell (.clk(clk), .rst(rst), .uart_rx(uart_rx), .uart_tx(uart_tx), .led(lit));
+    {shell} shell (
+        .clk(clk), .rst(rst), .tick_rate(tick_rate), .uart_rx(uart_rx), .uart_tx(uart_tx), .led(lit)
+    );
     assign led = {polarity}lit;
 endmodule
 "
     )
 }
 
-fn ice40_pll(pll: Pll, board: &Board) -> String {
-    // A PLL takes over the pad beside it, and can then be fed from nowhere else.
-    let (cell, input) = if board.description.oscillator_on_pll_pad {
-        ("SB_PLL40_PAD", "PACKAGEPIN")
-    } else {
-        ("SB_PLL40_CORE", "REFERENCECLK")
+fn dividers(pll: Pll, board: &Board) -> Vec<(&'static str, u32)> {
+    match board.device().family {
+        Family::Ice40 => {
+            let compared_mhz = board.oscillator_mhz() / f64::from(pll.reference);
+            let band = [17.0, 26.0, 44.0, 66.0, 101.0].partition_point(|&mhz| mhz <= compared_mhz);
+            vec![
+                ("DIVR", pll.reference - 1),
+                ("DIVF", pll.feedback - 1),
+                ("DIVQ", pll.output.ilog2()),
+                ("FILTER_RANGE", 1 + band as u32),
+            ]
+        }
+        // CLKOP closes the loop and CLKOS is the clock, which gives finer steps than CLKOP alone.
+        Family::Ecp5 => vec![
+            ("CLKI_DIV", pll.reference),
+            ("CLKOP_DIV", pll.feedback),
+            ("CLKOP_CPHASE", pll.feedback - 1),
+            ("CLKOS_DIV", pll.output),
+            ("CLKOS_CPHASE", pll.output - 1),
+        ],
+    }
+}
+
+fn pll_cell(pll: Pll, board: &Board) -> String {
+    let dividers = dividers(pll, board).into_iter();
+    let dividers: String = dividers
+        .map(|(name, value)| format!(" .{name}({value}),"))
+        .collect();
+    // An iCE40 PLL takes over the pad beside it, and can then be fed from nowhere else.
+    let (cell, input) = match board.description.oscillator_on_pll_pad {
+        true => ("SB_PLL40_PAD", "PACKAGEPIN"),
+        false => ("SB_PLL40_CORE", "REFERENCECLK"),
     };
-    let compared_mhz = board.oscillator_mhz() / f64::from(pll.reference);
-    let filter = 1 + [17.0, 26.0, 44.0, 66.0, 101.0].partition_point(|&mhz| mhz <= compared_mhz);
-    let (divr, divf, divq) = (pll.reference - 1, pll.feedback - 1, pll.output.ilog2());
-    format!(
-        r#"    {cell} #(
-        .FEEDBACK_PATH("SIMPLE"), .FILTER_RANGE(3'd{filter}),
-        .DIVR(4'd{divr}), .DIVF(7'd{divf}), .DIVQ(3'd{divq})
+    match board.device().family {
+        Family::Ice40 => format!(
+            r#"    {cell} #(
+       {dividers} .FEEDBACK_PATH("SIMPLE")
     ) pll (
         .{input}(osc), .PLLOUTGLOBAL(clk), .LOCK(locked), .RESETB(1'b1), .BYPASS(1'b0)
     );"#
-    )
-}
-
-/// CLKOP closes the loop and CLKOS is the clock, which gives finer steps than CLKOP alone.
-fn ecp5_pll(pll: Pll) -> String {
-    let Pll {
-        reference,
-        feedback,
-        output,
-    } = pll;
-    let (feedback_phase, output_phase) = (feedback - 1, output - 1);
-    format!(
-        r#"    wire feedback;
+        ),
+        Family::Ecp5 => format!(
+            r#"    wire feedback;
     (* ICP_CURRENT="12", LPF_RESISTOR="8", MFG_ENABLE_FILTEROPAMP="1", MFG_GMCREF_SEL="2" *)
     EHXPLLL #(
-        .CLKI_DIV({reference}), .CLKFB_DIV(1), .FEEDBK_PATH("CLKOP"),
-        .CLKOP_ENABLE("ENABLED"), .CLKOP_DIV({feedback}), .CLKOP_CPHASE({feedback_phase}),
-        .CLKOS_ENABLE("ENABLED"), .CLKOS_DIV({output}), .CLKOS_CPHASE({output_phase})
+       {dividers}
+        .CLKFB_DIV(1), .FEEDBK_PATH("CLKOP"), .CLKOP_ENABLE("ENABLED"), .CLKOS_ENABLE("ENABLED")
     ) pll (
         .CLKI(osc), .CLKOP(feedback), .CLKFB(feedback), .CLKOS(clk), .LOCK(locked),
         .RST(1'b0), .STDBY(1'b0), .PLLWAKESYNC(1'b0), .ENCLKOP(1'b0), .ENCLKOS(1'b0),
         .PHASESEL0(1'b0), .PHASESEL1(1'b0), .PHASEDIR(1'b1), .PHASESTEP(1'b1), .PHASELOADREG(1'b1)
     );"#
-    )
+        ),
+    }
+}
+
+/// Each bit of the UART's rate as a look-up table of its own, which synthesis must not fold away.
+fn rate_cells(clock: Clock, family: Family) -> String {
+    let cell = |bit| {
+        let (cell, table, pins) = match family {
+            Family::Ice40 => ("SB_LUT4", "LUT_INIT", ["O", "I0", "I1", "I2", "I3"]),
+            Family::Ecp5 => ("LUT4", "INIT", ["Z", "A", "B", "C", "D"]),
+        };
+        let [output, inputs @ ..] = pins;
+        let inputs = inputs.map(|pin| format!(", .{pin}(1'b0)")).concat();
+        format!(
+            "\n    (* keep *) {cell} #(.{table}(16'h{:04x})) rate_{bit} (.{output}(tick_rate[{bit}]){inputs});",
+            rate_table(clock, bit)
+        )
+    };
+    (0..RATE_BITS).map(cell).collect()
+}
+
+fn rate_table(clock: Clock, bit: usize) -> u32 {
+    (clock.tick_rate() >> bit & 1) * u32::from(u16::MAX)
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::fit::Fit;
 use crate::netlist::{Netlist, short_name};
-use crate::shell::buffer;
+use crate::shell::store;
 use crate::{Board, Family, MemoryInLogic, Program, Resource, Result, Shell, process, top};
 
 pub(crate) const SCRIPT: &str = "synthesis.ys";
@@ -34,8 +34,8 @@ pub(crate) fn synthesis(board: &Board) -> String {
 /// before the logic is mapped, which takes minutes. It leaves out `autoname`, which is slow.
 pub(crate) fn script(board: &Board, sources: &[&str]) -> String {
     let device = board.device();
-    let buffer = format!("{}_{}/m:{}", top::PREFIX, buffer::NAME, buffer::MEMORY);
-    let buffer_style = match Shell::block_rams(device.family) {
+    let store = format!("{}_{}/m:{}_*", top::PREFIX, store::NAME, store::BANK);
+    let store_style = match Shell::block_rams(device.family) {
         0 => "distributed",
         _ => "block",
     };
@@ -44,7 +44,7 @@ pub(crate) fn script(board: &Board, sources: &[&str]) -> String {
     format!(
         "\
 read_verilog {sources}
-setattr -set ram_style \"{buffer_style}\" {buffer}
+setattr -set ram_style \"{store_style}\" {store}
 {synth} -run :map_ffram
 json -o {MEMORIES} t:$mem_v2 t:{block_ram}*
 log -stderr {MEMORIES_MAPPED}

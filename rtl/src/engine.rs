@@ -31,6 +31,17 @@ pub trait Engine: Sync {
         request.vectors.len()
     }
 
+    /// Whether requests with this code surely change nothing, so that they may be asked twice.
+    fn only_reads(&self, _code: u8) -> bool {
+        false
+    }
+
+    /// Requests for an engine that others have used. They undo what can be undone; if its replies
+    /// to them are those of a fresh [`model`](Self::model), so will all later ones be.
+    fn handover(&self) -> Vec<Request> {
+        Vec::new()
+    }
+
     /// Its Verilog files, the top module first.
     fn files(&self) -> Vec<SourceFile> {
         self.module().files(self.prefix())

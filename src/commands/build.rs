@@ -36,7 +36,7 @@ pub struct Target {
     /// A built-in board's name, or the path of a board file.
     #[arg(long, help = format!("{}, or a board file", Board::names().join(", ")))]
     pub board: String,
-    /// Clock the design at up to this many MHz, through the PLL [default: the oscillator]
+    /// Clock the design at up to this many MHz [default: 95% of what the routed design reaches]
     #[arg(long, value_name = "MHZ")]
     pub clock: Option<f64>,
     /// The placer's first seed; for `run`, also that of the co-simulation
@@ -89,7 +89,8 @@ impl<'a> Job<'a> {
         let bitstream = board.device().family.bitstream_name();
         let folder = OutputFolder::claim(out, "build", &[bitstream, REPORT])?;
         let build = stored.engine().and_then(|engine| {
-            Build::new(&engine.module(), board, target.clock).map_err(|e| explain(stored, e))
+            Build::new(&engine.module(), engine.protocol(), board, target.clock)
+                .map_err(|e| explain(stored, e))
         });
         Ok(Self {
             stored,

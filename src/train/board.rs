@@ -67,7 +67,7 @@ pub fn holds(board: &Board, classifier: &Classifier) -> bool {
     let fits = |engine: ClassifierEngine| {
         let module = engine.module();
         board.block_rams_for(&module) <= device.block_rams
-            && Build::new(&module, board, None).is_ok()
+            && Build::new(&module, engine.protocol(), board, None).is_ok()
     };
     classifier.classes().memory_bits() as u64 <= device.block_ram_bits()
         && ClassifierEngine::new(classifier.clone(), &Hardware::default()).is_ok_and(fits)

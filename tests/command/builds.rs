@@ -50,7 +50,7 @@ fn an_ice40_bitstream_survives_an_interruption_but_not_a_missed_timing() {
         .run("run tiny.toml --board icebreaker --json")
         .json();
     assert_eq!(report["mismatches"], 0);
-    assert_eq!(report["clock_mhz"], 12.0);
+    assert!(report["clock_mhz"].as_f64().unwrap() > 40.0);
     let ice40_sync = [0x7e, 0xaa, 0x99, 0x7e];
     let bitstream = check(&sandbox, &report, ice40_sync);
     let out = "build/tiny-icebreaker";

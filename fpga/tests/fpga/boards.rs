@@ -76,9 +76,9 @@ fn a_clock_is_never_faster_than_asked_and_keeps_the_baud_rate() {
     for name in Board::names() {
         let board = Board::find(name).unwrap();
         for asked in (20..=275).map(f64::from) {
-            let clock = Clock::new(&board, Some(asked)).unwrap();
-            let megabaud = clock.mhz() / f64::from(clock.clocks_per_bit());
-            assert!((0.99..=1.01).contains(&megabaud), "{name} at {asked}");
+            let clock = Clock::new(&board, asked).unwrap();
+            let megabaud = clock.mhz() * f64::from(clock.tick_rate()) / (8.0 * 2048.0);
+            assert!((0.995..=1.005).contains(&megabaud), "{name} at {asked}");
             assert!(
                 (asked * 0.89..=asked + 0.01).contains(&clock.mhz()),
                 "{name} at {asked}"
@@ -91,12 +91,10 @@ fn a_clock_is_never_faster_than_asked_and_keeps_the_baud_rate() {
 fn a_clock_that_the_board_cannot_make_is_refused() {
     let board = Board::find("icebreaker").unwrap();
     for mhz in [f64::NAN, -5.0, 0.0, 11.0, 276.0, 48e6] {
-        assert_mentions(
-            Clock::new(&board, Some(mhz)).unwrap_err(),
-            &["12.00 to 275 MHz"],
-        );
+        assert_mentions(Clock::new(&board, mhz).unwrap_err(), &["12.00 to 275 MHz"]);
     }
     let odd = own_board(&BOARD.replace("= 12", "= 12.288"), PINS).unwrap();
-    assert_mentions(Clock::new(&odd, None).unwrap_err(), &["12.288", "PLL"]);
-    assert!(Clock::new(&odd, Some(50.0)).is_ok());
+    assert_eq!(Clock::new(&odd, 13.0).unwrap().mhz(), 12.288);
+    let slow = own_board(&BOARD.replace("= 12", "= 8"), PINS).unwrap();
+    assert_mentions(Clock::new(&slow, 50.0).unwrap_err(), &["too slow"]);
 }

@@ -7,7 +7,7 @@ use kenyon_fpga::{Board, Build, Built, Error, Resource, Shortage, Step, Tools};
 use kenyon_rtl::builder::{Builder, Module};
 
 use crate::assert_mentions;
-use crate::engines::{echo, with_memory, with_registers};
+use crate::engines::{PROTOCOL, echo, with_memory, with_registers};
 use crate::fakes::Machine;
 
 fn build(
@@ -19,7 +19,7 @@ fn build(
 ) -> (Result<Built, Error>, Vec<Step>) {
     let board = Board::find(board).unwrap();
     let mut steps = Vec::new();
-    let built = Build::new(engine, &board, mhz)
+    let built = Build::new(engine, &PROTOCOL, &board, mhz)
         .and_then(|build| build.run(tools, cache, |step| steps.push(step)));
     (built, steps)
 }
@@ -50,9 +50,9 @@ fn shortage(engine: &Module, board: &str) -> (Shortage, Vec<Step>) {
 #[test]
 fn the_shell_is_small_and_fast_behind_a_pll() {
     for (board, mhz, block_rams, cells) in
-        [("icebreaker", 60.0, 1, 350), ("ulx3s-25f", 150.0, 0, 700)]
+        [("icebreaker", 60.0, 1, 530), ("ulx3s-25f", 150.0, 0, 1050)]
     {
-        let (built, steps, _machine) = really_build(&echo(32, 1), board, Some(mhz));
+        let (built, steps, _machine) = really_build(&echo(), board, Some(mhz));
         let Built {
             bitstream, report, ..
         } = built.unwrap();
@@ -117,7 +117,13 @@ fn too_few_cells_are_found_after_packing() {
 fn a_module_without_streams_is_no_engine() {
     let m = Builder::new("wire", "");
     m.output("b", m.input("a", 1));
-    let error = Build::new(&m.finish(), &Board::find("icebreaker").unwrap(), None).unwrap_err();
+    let error = Build::new(
+        &m.finish(),
+        &PROTOCOL,
+        &Board::find("icebreaker").unwrap(),
+        None,
+    )
+    .unwrap_err();
     assert_mentions(error, &["`wire` is no engine"]);
 }
 
@@ -150,7 +156,7 @@ fn machine_reaching(fmax: &str) -> Machine {
 
 fn fake_build(machine: &Machine, mhz: f64) -> (Result<Built, Error>, Vec<Step>) {
     build(
-        &echo(8, 1),
+        &echo(),
         "icebreaker",
         Some(mhz),
         &machine.tools(),

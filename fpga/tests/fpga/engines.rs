@@ -1,18 +1,25 @@
 //! Small modules with an engine's ports.
 
+use kenyon_rtl::Protocol;
 use kenyon_rtl::builder::{Builder, Module, Signal};
 
-/// Answers each beat with `reply(beat)`, and takes one only every `pace` clocks.
-pub fn engine(
-    width: usize,
-    pace: usize,
-    reply: impl for<'m> FnOnce(&'m Builder, Signal<'m>) -> Signal<'m>,
-) -> Module {
+const WIDTH: usize = 32;
+
+/// What the shell needs to know of any of them.
+pub const PROTOCOL: Protocol = Protocol {
+    stream_bits: WIDTH,
+    vector_bits: WIDTH,
+    messages: Vec::new(),
+    hash: 0,
+};
+
+/// Answers each beat with `reply(beat)`.
+fn engine(reply: impl for<'m> FnOnce(&'m Builder, Signal<'m>) -> Signal<'m>) -> Module {
     let m = Builder::new("example", "Answers beat by beat.");
-    let (data, last) = (m.input("s_axis_tdata", width), m.input("s_axis_tlast", 1));
+    let (data, last) = (m.input("s_axis_tdata", WIDTH), m.input("s_axis_tlast", 1));
     let (offered, taken) = (m.input("s_axis_tvalid", 1), m.input("m_axis_tready", 1));
     let full = m.flag("full");
-    let ready = !full & m.counter("pace", pace, m.ones(1)).last;
+    let ready = !full;
     full.set_if(taken, 0);
     full.set_if(offered & ready, 1);
     m.output("s_axis_tready", ready);
@@ -23,13 +30,13 @@ pub fn engine(
 }
 
 /// Sends each request back.
-pub fn echo(width: usize, pace: usize) -> Module {
-    engine(width, pace, |_, beat| beat)
+pub fn echo() -> Module {
+    engine(|_, beat| beat)
 }
 
 /// Has `depth` words of 32 bits.
 pub fn with_memory(depth: usize) -> Module {
-    engine(32, 1, |m, beat| {
+    engine(|m, beat| {
         let words = m.memory("words", 32, depth);
         let address = m.counter("address", depth, m.ones(1)).value;
         words.write(beat.bit(0), address, beat);
@@ -39,5 +46,5 @@ pub fn with_memory(depth: usize) -> Module {
 
 /// Has `stages` registers of 32 bits.
 pub fn with_registers(stages: usize) -> Module {
-    engine(32, 1, |_, beat| beat.delayed("stage", stages))
+    engine(|_, beat| beat.delayed("stage", stages))
 }

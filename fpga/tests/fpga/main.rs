@@ -4,9 +4,7 @@ mod boards;
 mod builds;
 mod engines;
 mod fakes;
-mod line;
 mod setup;
-mod shell;
 
 #[track_caller]
 fn assert_mentions(text: impl ToString, parts: &[&str]) {

@@ -317,6 +317,15 @@ impl Engine for ClassifierEngine {
             .expect("the samples have lengths that the encoder takes")
     }
 
+    fn only_reads(&self, code: u8) -> bool {
+        code != LEARN
+    }
+
+    fn handover(&self) -> Vec<Request> {
+        let learns = self.protocol.message(LEARN);
+        learns.map_or_else(Vec::new, |_| self.read_requests())
+    }
+
     fn longest_request(&self) -> u64 {
         model::longest_request(self)
     }

@@ -300,6 +300,14 @@ impl Engine for FlyEngine {
         stimulus::stimulus(self, generator)
     }
 
+    fn only_reads(&self, code: u8) -> bool {
+        matches!(code, HASH | QUERY | READ_WEIGHTS | READ_LEVEL)
+    }
+
+    fn handover(&self) -> Vec<Request> {
+        self.read_requests()
+    }
+
     fn longest_request(&self) -> u64 {
         let timing = model::timing(self, LEARN);
         timing.work + timing.latency

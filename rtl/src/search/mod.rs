@@ -207,6 +207,18 @@ impl Engine for SearchEngine {
         stimulus::stimulus(self, generator).expect("the vectors have the engine's dimension")
     }
 
+    fn only_reads(&self, code: u8) -> bool {
+        code == QUERY
+    }
+
+    fn handover(&self) -> Vec<Request> {
+        let clear = self.protocol.message(CLEAR).map(|message| Request {
+            code: message.code,
+            ..Request::default()
+        });
+        clear.into_iter().collect()
+    }
+
     fn longest_request(&self) -> u64 {
         let timing = module::timing(self, self.shape().rows, false);
         timing.work + timing.latency

@@ -141,6 +141,10 @@ impl Engine for ResonatorEngine {
         stimulus::stimulus(self, generator).expect("the vectors have the engine's dimension")
     }
 
+    fn only_reads(&self, code: u8) -> bool {
+        code == FACTORIZE
+    }
+
     fn longest_request(&self) -> u64 {
         self.plan.longest_request()
     }
