@@ -1,5 +1,6 @@
 //! Multiplying by a constant, with one adder between registers.
 
+use super::sum_tree;
 use crate::builder::{Builder, Signal, bits_for, index_bits};
 
 /// All of `value * factor + offset`, [`product_latency`] cycles after `value`, which has a name.
@@ -10,7 +11,7 @@ pub fn product<'m>(
     factor: usize,
     offset: usize,
 ) -> Signal<'m> {
-    if value.width() == 0 {
+    if value.width() == 0 || factor == 0 {
         return m.constant(bits_for(offset), offset);
     }
     let width = bits_for(((1 << value.width()) - 1) * factor + offset);
@@ -20,26 +21,24 @@ pub fn product<'m>(
     });
     added.extend((offset > 0).then(|| m.constant(width, offset)));
 
-    let tree = |side: &str, mut terms: Vec<Signal<'m>>| {
-        for level in 0..levels(factor, offset) {
-            let add = |(index, pair): (usize, &[Signal<'m>])| {
-                let sum = pair.get(1).map_or(pair[0], |&other| pair[0] + other);
-                sum.registered(&format!("{name}_{side}{level}_{index}"))
-            };
-            terms = terms.chunks(2).enumerate().map(add).collect();
-        }
-        terms.pop()
+    let count = terms(factor, offset);
+    let sum = |side: &str, mut terms: Vec<Signal<'m>>| {
+        terms.resize(count, m.constant(width, 0));
+        m.instance(&format!("{name}_{side}"), &sum_tree(count, width, width))
+            .connect("terms", m.join(terms))
+            .output("sum")
     };
-    match (tree("added", added), tree("taken", taken)) {
-        (Some(added), Some(taken)) => (added - taken).registered(name),
-        (added, _) => added.unwrap_or(m.constant(0, 0)).named(name),
+    let added = sum("added", added);
+    if taken.is_empty() {
+        return added;
     }
+    (added - sum("taken", taken)).registered(name)
 }
 
 /// Cycles from the value of a [`product`] to its result.
 pub fn product_latency(factor: usize, offset: usize) -> usize {
     let [_, taken] = signed_digits(factor);
-    levels(factor, offset) + usize::from(taken > 0)
+    index_bits(terms(factor, offset)) + usize::from(taken > 0)
 }
 
 /// Two numbers whose difference is `factor`, with the fewest ones between them: a run of ones
@@ -49,7 +48,8 @@ fn signed_digits(factor: usize) -> [usize; 2] {
     [3 * factor, factor].map(|bits| (bits & changes) >> 1)
 }
 
-fn levels(factor: usize, offset: usize) -> usize {
+/// The terms of the larger of the two sums.
+fn terms(factor: usize, offset: usize) -> usize {
     let [added, taken] = signed_digits(factor).map(|digits| digits.count_ones() as usize);
-    index_bits((added + usize::from(offset > 0)).max(taken).max(1))
+    (added + usize::from(offset > 0)).max(taken).max(1)
 }

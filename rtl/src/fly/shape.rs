@@ -26,15 +26,19 @@ impl Shape {
         )?;
         let (group, hash) = (hash.wiring().group(), *hash.settings());
         let lanes = lanes.min(group).min(hash.cells.next_power_of_two());
-        let widest_row = match hash.competition {
-            Competition::Overall => lanes,
-            // No row may straddle two blocks.
-            Competition::PerBlock => 1 << (hash.cells / hash.winners).trailing_zeros(),
+        let row_cells = match hash.competition {
+            // Wide rows shorten the scans of the stored sums.
+            Competition::Overall => lanes.div_ceil(2),
+            // Rows need only keep up with the taps, and none may straddle two blocks.
+            Competition::PerBlock => {
+                let widest = 1 << (hash.cells / hash.winners).trailing_zeros();
+                lanes.div_ceil(hash.fan_in).next_power_of_two().min(widest)
+            }
         };
         Ok(Self {
             hash,
             lanes,
-            row_cells: lanes.div_ceil(2).min(widest_row),
+            row_cells,
         })
     }
 
