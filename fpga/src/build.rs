@@ -199,7 +199,11 @@ impl<'a> Build<'a> {
         let mut files = top::files(&self.shell, board, self.clock);
         let verilog = files.iter().filter(|file| file.is_verilog());
         let verilog: Vec<_> = verilog.map(|file| file.name.as_str()).collect();
-        files.push(file(yosys::SCRIPT.into(), yosys::script(board, &verilog)));
+        let [usual, crowded] = [false, true].map(|crowded| yosys::script(board, &verilog, crowded));
+        files.push(file(yosys::SCRIPT.into(), usual));
+        if board.device().family == Family::Ice40 {
+            files.push(file(yosys::CROWDED_SCRIPT.into(), crowded));
+        }
         files.push(file(nextpnr::pin_file(board), board.pins.clone()));
         files
     }
@@ -221,7 +225,7 @@ impl<'a> Build<'a> {
     ) -> Result<Report> {
         let (board, device) = (self.board, self.board.device());
         progress(Step::Synthesis);
-        let memories_in_logic = yosys::run(&chain.yosys, folder, board)?;
+        let memories_in_logic = yosys::run(&chain.yosys, yosys::SCRIPT, folder, board)?;
 
         progress(Step::Packing);
         let nextpnr = Nextpnr {
@@ -234,9 +238,18 @@ impl<'a> Build<'a> {
             board,
             memories_in_logic: &memories_in_logic,
         };
-        let area = nextpnr.pack()?;
-        for (resource, usage) in area.resources() {
-            fit.check(resource, usage.used, usage.available)?;
+        let pack = || -> Result<Area> {
+            let area = nextpnr.pack()?;
+            for (resource, usage) in area.resources() {
+                fit.check(resource, usage.used, usage.available)?;
+            }
+            Ok(area)
+        };
+        let mut area = pack()?;
+        if yosys::is_crowded(board, area.used(Resource::Cells).unwrap_or(0)) {
+            progress(Step::Synthesis);
+            yosys::run(&chain.yosys, yosys::CROWDED_SCRIPT, folder, board)?;
+            area = pack()?;
         }
         let routed = self.route(&nextpnr, progress).map_err(|error| {
             if nextpnr::found_no_room(&error) {

@@ -40,6 +40,10 @@ pub(crate) fn arguments(board: &Board, clock: Clock) -> Vec<String> {
             .speed
             .map(|grade| format!("--speed={grade}")),
     );
+    if device.family == Family::Ice40 {
+        // By default the search for room on a chip that has none takes minutes.
+        arguments.push("--placer-heap-cell-placement-timeout=200".into());
+    }
     arguments
 }
 

@@ -8,6 +8,8 @@ use crate::shell::store;
 use crate::{Board, Family, MemoryInLogic, Program, Resource, Result, Shell, process, top};
 
 pub(crate) const SCRIPT: &str = "synthesis.ys";
+/// The script for an iCE40 that [`SCRIPT`] leaves crowded.
+pub(crate) const CROWDED_SCRIPT: &str = "synthesis-crowded.ys";
 pub(crate) const NETLIST: &str = "netlist.json";
 pub(crate) const MEMORIES: &str = "memories.json";
 
@@ -16,6 +18,16 @@ const MEMORIES_MAPPED: &str = "Memories are mapped.";
 
 /// Below this, flip-flops are a fair choice for a memory.
 const LARGE_MEMORY_BITS: u64 = 512;
+
+/// The eight flip-flops of an iCE40 tile share an enable and a reset, so on a crowded chip the
+/// placer finds no tile for a rare pair. This turns those that serve a tile or less into logic.
+const RARE_CONTROLS_TO_LOGIC: &str = "dfflegalize -mince 9 -minsrst 9 \
+    -cell $_DFF_?_ 0 -cell $_DFFE_?P_ 0 -cell $_SDFF_?P?_ 0 -cell $_SDFFCE_?P?P_ 0";
+
+/// Whether a design of so many `cells` is better made by [`CROWDED_SCRIPT`].
+pub(crate) fn is_crowded(board: &Board, cells: u64) -> bool {
+    board.device().family == Family::Ice40 && 4 * cells > 3 * board.device().cells
+}
 
 /// The command that maps a design to the cells of `board`'s chip.
 pub(crate) fn synthesis(board: &Board) -> String {
@@ -32,7 +44,7 @@ pub(crate) fn synthesis(board: &Board) -> String {
 ///
 /// It pauses after mapping memories, which takes seconds, so that too few block RAMs are known
 /// before the logic is mapped, which takes minutes. It leaves out `autoname`, which is slow.
-pub(crate) fn script(board: &Board, sources: &[&str]) -> String {
+pub(crate) fn script(board: &Board, sources: &[&str], crowded: bool) -> String {
     let device = board.device();
     let store = format!("{}_{}/m:{}_*", top::PREFIX, store::NAME, store::BANK);
     let store_style = match Shell::block_rams(device.family) {
@@ -40,6 +52,10 @@ pub(crate) fn script(board: &Board, sources: &[&str]) -> String {
         _ => "block",
     };
     let synth = format!("{} -top {}", synthesis(board), top::NAME);
+    let logic = match crowded {
+        true => format!("map_ffram:map_ffs\n{RARE_CONTROLS_TO_LOGIC}\n{synth} -run map_ffs:check"),
+        false => "map_ffram:check".into(),
+    };
     let (sources, block_ram) = (sources.join(" "), block_ram_cell(device.family));
     format!(
         "\
@@ -48,7 +64,7 @@ setattr -set ram_style \"{store_style}\" {store}
 {synth} -run :map_ffram
 json -o {MEMORIES} t:$mem_v2 t:{block_ram}*
 log -stderr {MEMORIES_MAPPED}
-{synth} -run map_ffram:check
+{synth} -run {logic}
 stat
 check -assert
 blackbox =A:whitebox
@@ -57,11 +73,16 @@ write_json {NETLIST}
     )
 }
 
-/// Runs the script in `folder`, and gives the memories that should have been block RAM.
-pub(crate) fn run(yosys: &Program, folder: &Path, board: &Board) -> Result<Vec<MemoryInLogic>> {
+/// Runs `script` in `folder`, and gives the memories that should have been block RAM.
+pub(crate) fn run(
+    yosys: &Program,
+    script: &str,
+    folder: &Path,
+    board: &Board,
+) -> Result<Vec<MemoryInLogic>> {
     let mut command = yosys.command(folder);
     // YoWASP's standard output ends when ABC starts, so the whole log needs a file of its own.
-    command.args(["-q", "-l", "yosys-full.log", "-s", SCRIPT]);
+    command.args(["-q", "-l", "yosys-full.log", "-s", script]);
     let mut in_logic = Vec::new();
     process::watch(
         yosys.tool.name(),

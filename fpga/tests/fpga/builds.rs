@@ -228,6 +228,23 @@ fn a_failing_tool_is_named_with_its_log() {
 }
 
 #[test]
+fn only_a_crowded_ice40_is_synthesised_again() {
+    for (cells, scripts) in [
+        ("3900", "synthesis.ys\n"),
+        ("4000", "synthesis.ys\nsynthesis-crowded.ys\n"),
+    ] {
+        let machine = machine_reaching("99");
+        machine.tool("yosys", "0.71", r#"echo "$5" >> "$ROOT/scripts""#);
+        machine.tool("nextpnr-ice40", "0.9", &NEXTPNR.replace("5000", cells));
+        fake_build(&machine, 60.0).0.unwrap();
+        assert_eq!(
+            fs::read_to_string(machine.path("scripts")).unwrap(),
+            scripts
+        );
+    }
+}
+
+#[test]
 fn a_chip_too_full_to_place_does_not_fit() {
     let machine = machine_reaching("99");
     let give_up =
