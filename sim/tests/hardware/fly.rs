@@ -9,7 +9,7 @@ use kenyon_sim::{Sources, StreamDriver};
 use crate::icarus::agrees_in_icarus_on;
 use crate::{succeeds, verify, verilator};
 
-fn fly(
+pub fn fly(
     habituation: Option<HabituationSettings>,
     [inputs, cells, fan_in, winners]: [usize; 4],
     competition: Competition,
@@ -29,7 +29,7 @@ fn fly(
     .unwrap()
 }
 
-fn engine(fly: Fly, lanes: usize, stream_bits: usize) -> FlyEngine {
+pub fn engine(fly: Fly, lanes: usize, stream_bits: usize) -> FlyEngine {
     let hardware = Hardware {
         lanes: Some(lanes),
         stream_bits: Some(stream_bits),

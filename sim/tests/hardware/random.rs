@@ -3,16 +3,17 @@
 use std::ops::RangeInclusive;
 
 use kenyon_golden::classifier::{Curve, Encoding, LevelCode, Ngram, Projection, Record};
+use kenyon_golden::fly::{Competition, HabituationSettings, Rate, Rule, Summary};
 use kenyon_golden::{Distance, Generator, Selection};
 use kenyon_rtl::Engine;
 
 use crate::phasor::Book;
-use crate::{classifier, phasor, resonator, search, verify};
+use crate::{classifier, fly, phasor, resonator, search, verify};
 
 type Maker = fn(&mut Dice) -> Box<dyn Engine>;
 
 /// A maker of random designs for each engine.
-pub const ENGINES: &[Maker] = &[search, resonator, phasor, classifier];
+pub const ENGINES: &[Maker] = &[search, resonator, phasor, classifier, fly];
 
 pub struct Dice(Generator);
 
@@ -46,6 +47,11 @@ impl Dice {
     /// A word of whole beats, from one to more than the vector.
     fn word(&mut self, dim: usize, stream: usize) -> usize {
         stream * self.within(1..=dim.div_ceil(stream))
+    }
+
+    fn rate(&mut self) -> Rate {
+        let whole = Rate::ONE.steps() as usize;
+        Rate::new(self.within(0..=whole) as f64 / whole as f64).unwrap()
     }
 
     fn rule(&mut self, settings: &mut kenyon_golden::Settings) {
@@ -146,6 +152,50 @@ fn classifier(dice: &mut Dice) -> Box<dyn Engine> {
         dice.one_of(&[8, 16, 32, 64]),
         dice.stream(),
     ))
+}
+
+fn fly(dice: &mut Dice) -> Box<dyn Engine> {
+    let habituation = dice.flip().then(|| {
+        let reading_bytes = dice.within(1..=2);
+        HabituationSettings {
+            rate: dice.rate(),
+            recovery: dice.rate(),
+            reading_bytes,
+            shift: dice.within(0..=8 * (reading_bytes - 1)),
+        }
+    });
+    let (inputs, winners) = (dice.within(1..=40), dice.within(1..=9));
+    let (competition, cells) = match dice.flip() {
+        true => (Competition::Overall, dice.within(winners..=70)),
+        false => (Competition::PerBlock, winners * dice.within(1..=8)),
+    };
+    let sizes = [inputs, cells, dice.within(1..=inputs), winners];
+
+    let (weight_bits, rank) = (dice.within(1..=16), dice.within(0..=winners - 1));
+    let (full, summary) = (
+        (1 << weight_bits) - 1,
+        dice.one_of(&[Summary::Mean, Summary::Rank(rank)]),
+    );
+    let rules = [
+        None,
+        Some(Rule::Count { summary }),
+        Some(Rule::Novelty {
+            keep: dice.rate(),
+            recovery: dice.within(0..=full) as u16,
+            summary,
+        }),
+        Some(Rule::Associative {
+            classes: dice.within(1..=6),
+            step: dice.within(1..=full) as u16,
+            decay: dice.rate(),
+        }),
+        Some(Rule::Regression {
+            slowdown: dice.within(0..=12),
+        }),
+    ];
+    let read_out = dice.one_of(&rules).map(|rule| (weight_bits, rule));
+    let model = fly::fly(habituation, sizes, competition, read_out);
+    Box::new(fly::engine(model, 1 << dice.within(0..=5), dice.stream()))
 }
 
 fn check(seeds: std::ops::Range<usize>) {
