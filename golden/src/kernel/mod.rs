@@ -18,7 +18,7 @@ pub(crate) use adders::Column;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use avx512::{Avx512, Panels, Shortlist};
 pub(crate) use block::{Block, planes_for};
-pub(crate) use cosines::{ROWS_AT_ONCE, Tally, score_rows};
+pub(crate) use cosines::{ROWS_AT_ONCE, Tally, Weights, score_rows};
 #[cfg(target_arch = "x86_64")]
 pub(crate) use lanes::WideLanes;
 pub(crate) use lanes::{Lanes, Plane};
@@ -40,7 +40,7 @@ pub struct Kernel(InstructionSet);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum InstructionSet {
-    /// With the vector popcount: Ice Lake, Zen 4 and later.
+    /// With the vector popcount and byte permutes: Ice Lake, Zen 4 and later.
     #[cfg(target_arch = "x86_64")]
     Avx512,
     #[cfg(target_arch = "x86_64")]
@@ -69,7 +69,7 @@ macro_rules! x86_features {
 x86_features!(with_avx2: "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
 #[cfg(target_arch = "x86_64")]
 x86_features!(with_avx512: "avx2", "bmi1", "bmi2", "lzcnt", "popcnt",
-    "avx512f", "avx512bw", "avx512vl", "avx512vpopcntdq");
+    "avx512f", "avx512bw", "avx512vl", "avx512vbmi", "avx512vpopcntdq");
 
 impl Kernel {
     /// The fastest kernel, which everything uses unless told otherwise.

@@ -3,8 +3,31 @@
 use std::f64::consts::TAU;
 
 use num_complex::Complex;
+use num_traits::{AsPrimitive, PrimInt, WrappingAdd, WrappingShr, WrappingSub};
 
 use super::PhaseBits;
+
+/// A width in which [`Cordic`] can work. The narrower, the more points fit a register.
+pub(super) trait Part:
+    PrimInt + WrappingAdd + WrappingSub + WrappingShr + From<i16> + AsPrimitive<u16>
+{
+    /// The low bits of `value`.
+    fn cut(value: i32) -> Self;
+}
+
+impl Part for i16 {
+    #[inline(always)]
+    fn cut(value: i32) -> Self {
+        value as i16
+    }
+}
+
+impl Part for i32 {
+    #[inline(always)]
+    fn cut(value: i32) -> Self {
+        value
+    }
+}
 
 /// Volder's CORDIC method, which turns a point towards the real axis by ever smaller angles.
 ///
@@ -52,33 +75,33 @@ impl Cordic {
         &self.steps
     }
 
-    /// The phase of each point and its length times 1.65. Parts must be within 2^29 of 0.
+    /// The phase of each point, and its length times 1.65, which must fit a `P`.
     #[inline(always)]
-    pub(super) fn measure<const N: usize>(
+    pub(super) fn measure<P: Part, const N: usize>(
         &self,
-        mut x: [i32; N],
-        mut y: [i32; N],
-    ) -> ([i32; N], [i32; N]) {
-        let half_turn = (self.bits.levels() << self.spare_bits >> 1) as i32;
-        let mut angle = [1 << self.spare_bits >> 1; N];
+        mut x: [P; N],
+        mut y: [P; N],
+    ) -> ([P; N], [P; N]) {
+        let half_turn = P::cut((self.bits.levels() << self.spare_bits >> 1) as i32);
+        let mut angle = [P::cut(1 << self.spare_bits >> 1); N];
         for at in 0..N {
-            let left = x[at] >> 31;
+            let left = sign_mask(x[at]);
             (x[at], y[at]) = (x[at] ^ left, y[at] ^ left);
-            angle[at] |= half_turn & left;
+            angle[at] = angle[at] | half_turn & left;
         }
         for (shift, &step) in (0u32..).zip(&self.steps) {
             for at in 0..N {
-                let below = y[at] >> 31;
-                let signed = |value: i32| (value ^ below).wrapping_sub(below);
+                let below = sign_mask(y[at]);
+                let signed = |value: P| (value ^ below).wrapping_sub(&below);
                 (x[at], y[at]) = (
-                    x[at].wrapping_add(signed(y[at].wrapping_shr(shift))),
-                    y[at].wrapping_sub(signed(x[at].wrapping_shr(shift))),
+                    x[at].wrapping_add(&signed(y[at].wrapping_shr(shift))),
+                    y[at].wrapping_sub(&signed(x[at].wrapping_shr(shift))),
                 );
-                angle[at] = angle[at].wrapping_add(signed(step));
+                angle[at] = angle[at].wrapping_add(&signed(P::cut(step)));
             }
         }
         for angle in &mut angle {
-            *angle = angle.wrapping_shr(self.spare_bits as u32) & i32::from(self.bits.mask());
+            *angle = angle.wrapping_shr(self.spare_bits as u32) & P::cut(self.bits.mask().into());
         }
         (angle, x)
     }
@@ -87,6 +110,12 @@ impl Cordic {
     pub(super) fn phase(&self, point: Complex<i64>) -> u8 {
         normalized(point).map_or(0, |[x, y]| self.measure([x], [y]).0[0] as u8)
     }
+}
+
+/// All ones for a negative `value`, and else 0.
+#[inline(always)]
+fn sign_mask<P: Part>(value: P) -> P {
+    value >> (8 * size_of::<P>() - 1)
 }
 
 /// `point` scaled by a power of two so that its larger part has 28 bits, unless it is zero.

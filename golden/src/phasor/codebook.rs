@@ -120,7 +120,7 @@ impl Codebook {
         let registers = size.next_multiple_of(ROWS_AT_ONCE) * dim.get().div_ceil(Bytes::COUNT);
         let mut rows = Vec::with_capacity(registers);
         rows.extend((0..size).flat_map(|index| Bytes::pack(codeword(index).phases())));
-        rows.resize(registers, Bytes::default());
+        rows.resize(registers, Bytes::all(0));
         Ok(Self {
             dim,
             bits,
@@ -178,6 +178,14 @@ impl Codebook {
     pub(super) fn row(&self, index: usize) -> &[Bytes] {
         let registers = self.dim.get().div_ceil(Bytes::COUNT);
         &self.rows[index * registers..][..registers]
+    }
+
+    /// Register `at` of codeword `index`.
+    #[inline(always)]
+    pub(super) fn register(&self, index: usize, at: usize) -> Bytes {
+        self.rows[index
+            .wrapping_mul(self.dim.get().div_ceil(Bytes::COUNT))
+            .wrapping_add(at)]
     }
 
     pub(super) fn rows(&self) -> &[Bytes] {

@@ -43,18 +43,25 @@ impl PhasorSettings {
     ) -> Result<Self, Error> {
         let (dim, bits) = codebook::check(codebooks)?;
         let precision = Precision::new(bits, magnitude_bits)?;
-        let products: f64 = codebooks
-            .iter()
-            .map(|codebook| codebook.size() as f64)
-            .product();
-        let components = dim.get() as f64;
-        let expected = 16.0 + 40.0 * products / (components * components);
+        let sizes = || codebooks.iter().map(|codebook| codebook.size() as f64);
+        let (largest, products) = (sizes().fold(0.0, f64::max), sizes().product::<f64>());
+        let root = libm::sqrt(dim.get() as f64);
+        let winners = match codebooks.len() {
+            2 => largest / 4.0,
+            _ => (largest / 6.0).min(root / 2.0),
+        };
+        let winners = libm::floor(winners.clamp(12.0, Self::MAX_WINNERS as f64).min(largest));
+        // A winner's score by chance, in standard deviations, is how much of the input it echoes.
+        // Cancelling too little of that sticks for good, and too much only slows, so it rounds up.
+        let chance = libm::sqrt(1.5 * libm::log(largest / winners)).max(1.25);
+        let expected_sweeps =
+            (6.0 + 0.6 * products / (root * root * root)) * f64::from(1 << codebooks.len()) / 8.0;
         let rule = Settings {
-            winners: 16,
-            echo: 2,
-            dead: 0,
-            restart: expected.min(256.0) as u32,
-            max_sweeps: (expected * 50.0).min(1e6) as u32,
+            winners: winners as usize,
+            echo: (50.0 * chance / root + 1.3).min(63.0) as u32,
+            dead: (28.0 / libm::sqrt(winners.max(12.0))) as u32,
+            restart: (2.0 * expected_sweeps).clamp(12.0, 256.0) as u32,
+            max_sweeps: (60.0 * expected_sweeps).min(1e6) as u32,
             accept: precision.distance_at(dim, beyond_chance(dim, products, FALSE_ACCEPT)),
             seed: 0,
         };
@@ -85,6 +92,7 @@ impl ShuffleJob for NearestProducts<'_> {
         let (circle, precision) = (Circle::new(bits), Precision::new(bits, 0)?);
         let peak = precision.peak(dim) as i32;
         let (mut generator, mut highest, mut pairs) = (Generator::new(0), 0, 0);
+        let mut scores = Vec::new();
         for (index, codebook) in self.0.iter().enumerate() {
             let affordable = (PHASES_PER_TEST / (codebook.size() * dim.get())).max(1);
             let mut draw = |from: &Codebook| from.codeword(generator.below(from.size()));
@@ -99,15 +107,9 @@ impl ShuffleJob for NearestProducts<'_> {
             }
             for probe in &probes {
                 let probe = Packed::new(&Polar::from_phasors(probe, precision));
-                probe.score(
-                    shuffle,
-                    &circle,
-                    codebook,
-                    #[inline(always)]
-                    |_, score| {
-                        highest = highest.max(if score < peak { score } else { 0 });
-                    },
-                );
+                probe.score(shuffle, &circle, codebook, &mut scores);
+                let unequal = scores.iter().copied().filter(|&score| score < peak);
+                highest = unequal.fold(highest, i32::max);
             }
             pairs += probes.len() * codebook.size();
         }

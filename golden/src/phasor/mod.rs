@@ -40,6 +40,7 @@ mod resonator;
 mod scene;
 mod settings;
 mod vector;
+mod winners;
 
 pub use angle::{Cordic, angle};
 pub use attractor::Attractor;

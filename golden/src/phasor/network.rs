@@ -1,10 +1,13 @@
 //! The phasor rule at work on one input.
 
+use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex;
 
-use super::{Codebook, Cordic, PhaseBits, PhasorResonator, PhasorSettings, Polar};
+use super::angle::Part;
+use super::winners::Winners;
+use super::{Codebook, Cordic, PhaseBits, PhasorResonator, Polar};
 use crate::Distance;
-use crate::kernel::{Bytes, ROWS_AT_ONCE, Shuffle, Table, Tally, score_rows};
+use crate::kernel::{Bytes, ROWS_AT_ONCE, Shuffle, Table, Tally, Weights, score_rows};
 use crate::resonator::{Network, Xorshift32};
 
 /// The tables of one phase width.
@@ -23,6 +26,40 @@ impl Circle {
             cordic: Cordic::new(bits),
         }
     }
+
+    #[inline(always)]
+    fn add(
+        &self,
+        shuffle: impl Shuffle,
+        sum: &mut Complex<Tally>,
+        phases: Bytes,
+        weights: Weights,
+    ) {
+        sum.re.add(shuffle, &self.cosines, phases, weights);
+        sum.im.add(shuffle, &self.sines, phases, weights);
+    }
+
+    /// The phases and masks of `sum - echo * own`.
+    #[inline(always)]
+    fn quantize<P: Part>(
+        &self,
+        sum: Complex<Tally>,
+        own: Complex<Tally>,
+        echo: i16,
+        dead: P,
+    ) -> (Bytes, Bytes) {
+        let (x, y) = (
+            cancel::<P>(sum.re, own.re, echo),
+            cancel(sum.im, own.im, echo),
+        );
+        let (angles, lengths) = self.cordic.measure(x, y);
+        let (mut phases, mut masks) = ([0; Bytes::COUNT], [0; Bytes::COUNT]);
+        for at in 0..Bytes::COUNT {
+            phases[at] = angles[at].as_();
+            masks[at] = if lengths[at] < dead { 0 } else { 255 };
+        }
+        (Tally::in_order(phases), Tally::in_order(masks))
+    }
 }
 
 /// Phases, of which only the low bits count, and their magnitudes. Padding has magnitude 0.
@@ -40,55 +77,37 @@ impl Packed {
         }
     }
 
-    /// Gives `each` the index and the score of every codeword.
+    /// Replaces `scores` with that of each codeword.
     #[inline(always)]
     pub fn score(
         &self,
         shuffle: impl Shuffle,
         circle: &Circle,
         codebook: &Codebook,
-        mut each: impl FnMut(usize, i32),
+        scores: &mut Vec<i32>,
     ) {
-        let groups = codebook
-            .rows()
-            .chunks_exact(ROWS_AT_ONCE * self.phases.len());
-        for (first, rows) in (0..).step_by(ROWS_AT_ONCE).zip(groups) {
-            let scores: [_; ROWS_AT_ONCE] = score_rows(
-                shuffle,
-                &circle.cosines,
-                &self.phases,
-                &self.magnitudes,
-                rows,
-            );
-            for (index, score) in (first..codebook.size()).zip(scores) {
-                each(index, score);
-            }
+        let Self { phases, magnitudes } = self;
+        scores.resize(codebook.size().next_multiple_of(ROWS_AT_ONCE), 0);
+        let groups = codebook.rows().chunks_exact(ROWS_AT_ONCE * phases.len());
+        for (scores, rows) in scores
+            .as_chunks_mut::<ROWS_AT_ONCE>()
+            .0
+            .iter_mut()
+            .zip(groups)
+        {
+            let (first, last) = rows.split_at(2 * phases.len());
+            let rows = [first, &first[phases.len()..], last, &last[phases.len()..]];
+            *scores = score_rows(shuffle, &circle.cosines, phases, magnitudes, rows);
         }
+        scores.truncate(codebook.size());
     }
 }
 
 #[inline(always)]
 fn combine(into: &mut [Bytes], from: &[Bytes], operation: impl Fn(u8, u8) -> u8 + Copy) {
+    let (into, from): (&mut [u8], &[u8]) = (cast_slice_mut(into), cast_slice(from));
     for (into, &from) in into.iter_mut().zip(from) {
-        *into = into.zip_with(from, operation);
-    }
-}
-
-/// A codeword and its score, ordered best first and then by index.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Ranked(i64);
-
-impl Ranked {
-    fn new(index: usize, score: i32) -> Self {
-        Self(-i64::from(score) << 32 | index as i64)
-    }
-
-    fn index(self) -> usize {
-        self.0 as u32 as usize
-    }
-
-    fn positive_score(self) -> u32 {
-        (-(self.0 >> 32)).max(0) as u32
+        *into = operation(*into, from);
     }
 }
 
@@ -99,7 +118,8 @@ pub(super) struct PhasorNetwork<'a, S> {
     /// Their magnitudes are masks: all ones, or 0 at the zero level.
     estimates: Vec<Packed>,
     unbound: Packed,
-    ranking: Vec<Ranked>,
+    scores: Vec<i32>,
+    winners: Winners,
     restarts: Xorshift32,
     /// Codewords that take the place of the first restart's.
     warm: Option<&'a [usize]>,
@@ -119,7 +139,8 @@ impl<'a, S: Shuffle> PhasorNetwork<'a, S> {
             estimates: vec![input.clone(); resonator.codebooks().len()],
             unbound: input.clone(),
             input,
-            ranking: Vec::new(),
+            scores: Vec::new(),
+            winners: Winners::default(),
             restarts: Xorshift32(resonator.settings().rule.restart_state()),
             warm,
         }
@@ -138,96 +159,55 @@ impl<'a, S: Shuffle> PhasorNetwork<'a, S> {
         }
     }
 
-    /// Leaves the winners in `ranking`, and returns the best.
+    /// Makes the estimate of `factor` from the winners, in the narrowest parts that hold it.
     #[inline(always)]
-    fn elect(&mut self, factor: usize) -> Ranked {
-        let (resonator, ranking) = (self.resonator, &mut self.ranking);
-        ranking.clear();
-        self.unbound.score(
-            self.shuffle,
-            &resonator.circle,
-            &resonator.codebooks()[factor],
-            #[inline(always)]
-            |index, score| {
-                ranking.push(Ranked::new(index, score));
-            },
-        );
-        let winners = resonator.settings().rule.winners;
-        if winners < ranking.len() {
-            ranking.select_nth_unstable(winners - 1);
-            ranking.truncate(winners);
+    fn project(&mut self, factor: usize) {
+        let (resonator, total) = (self.resonator, self.winners.total());
+        let echo = (total * resonator.settings().rule.echo) >> 6;
+        let dead = (total * resonator.dead_scale()) >> 6;
+        // Rounding lengthens a coarse point by less than 1, and CORDIC by less than 7/4.
+        let radius = resonator.precision().phase().amplitude() as u32 + 1;
+        let longest = (((total + echo) * radius) << Cordic::GUARD_BITS) * 7 / 4;
+        match i16::try_from(longest) {
+            Ok(_) => self.project_in(factor, echo as i16, dead as i16),
+            Err(_) => self.project_in(factor, echo as i16, dead as i32),
         }
-        ranking.iter().copied().fold(ranking[0], Ranked::min)
     }
 
     #[inline(always)]
-    fn project(&mut self, factor: usize, best: Ranked) {
-        let (shuffle, resonator) = (self.shuffle, self.resonator);
-        let (
-            Circle {
-                cosines,
-                sines,
-                cordic,
-            },
-            rule,
-        ) = (&resonator.circle, &resonator.settings().rule);
-        let shift = (u32::BITS - best.positive_score().leading_zeros())
-            .saturating_sub(PhasorSettings::WEIGHT_BITS as u32);
-        let mut winners = [(&[][..], 0); PhasorSettings::MAX_WINNERS];
-        for (winner, ranked) in winners.iter_mut().zip(&self.ranking) {
-            *winner = (
-                resonator.codebooks()[factor].row(ranked.index()),
-                (ranked.positive_score() >> shift) as u8,
-            );
-        }
-        let winners = &winners[..self.ranking.len()];
-        let total: u32 = winners.iter().map(|&(_, weight)| u32::from(weight)).sum();
-        let echo = ((total * rule.echo) >> 6) as i16;
-        let dead = ((total * resonator.dead_scale()) >> 6) as i32;
-
+    fn project_in<P: Part>(&mut self, factor: usize, echo: i16, dead: P) {
+        let (shuffle, circle) = (self.shuffle, &self.resonator.circle);
+        let codebook = &self.resonator.codebooks()[factor];
         let Packed { phases, magnitudes } = &mut self.estimates[factor];
         for (at, (phases, masks)) in phases.iter_mut().zip(magnitudes).enumerate() {
             let (mut sum, mut own) = (Complex::<Tally>::default(), Complex::<Tally>::default());
-            for &(row, weight) in winners {
-                sum.re
-                    .add(shuffle, cosines, row[at], Bytes([weight; Bytes::COUNT]));
-                sum.im
-                    .add(shuffle, sines, row[at], Bytes([weight; Bytes::COUNT]));
-            }
-            let present = self.unbound.magnitudes[at].zip_with(Bytes([1; Bytes::COUNT]), u8::min);
-            own.re
-                .add(shuffle, cosines, self.unbound.phases[at], present);
-            own.im.add(shuffle, sines, self.unbound.phases[at], present);
-
-            let (mut pairs_of_phases, mut pairs_of_masks) = ([0u16; 16], [0u16; 16]);
-            for half in 0..2 {
-                let (x, y) = (
-                    cancel(sum.re.0[half], own.re.0[half], echo),
-                    cancel(sum.im.0[half], own.im.0[half], echo),
+            for &(index, weight) in self.winners.weighted() {
+                circle.add(
+                    shuffle,
+                    &mut sum,
+                    codebook.register(index, at),
+                    Weights::all(weight),
                 );
-                let (angles, lengths) = cordic.measure(x, y);
-                for pair in 0..16 {
-                    pairs_of_phases[pair] |= (angles[pair] as u16) << (8 * half);
-                    pairs_of_masks[pair] |= if lengths[pair] < dead {
-                        0
-                    } else {
-                        255 << (8 * half)
-                    };
-                }
             }
-            *phases = bytemuck::cast(pairs_of_phases.map(u16::to_le));
-            *masks = bytemuck::cast(pairs_of_masks.map(u16::to_le));
+            let present = self.unbound.magnitudes[at].zip_with(Bytes::all(1), u8::min);
+            circle.add(
+                shuffle,
+                &mut own,
+                self.unbound.phases[at],
+                Weights::each(present),
+            );
+            (*phases, *masks) = circle.quantize(sum, own, echo, dead);
         }
     }
 }
 
-/// `sums - echo * own`, with the guard bits that the angle needs.
+/// `sum - echo * own`, with the guard bits that the angle needs.
 #[inline(always)]
-fn cancel(sums: [i16; 16], own: [i16; 16], echo: i16) -> [i32; 16] {
-    let mut left = [0; 16];
-    for at in 0..16 {
-        left[at] =
-            i32::from(sums[at].wrapping_sub(own[at].wrapping_mul(echo))) << Cordic::GUARD_BITS;
+fn cancel<P: Part>(sum: Tally, own: Tally, echo: i16) -> [P; Bytes::COUNT] {
+    let (sums, own, mut left) = (sum.sums(), own.sums(), [P::zero(); Bytes::COUNT]);
+    for at in 0..Bytes::COUNT {
+        let part: P = sums[at].wrapping_sub(own[at].wrapping_mul(echo)).into();
+        left[at] = part << Cordic::GUARD_BITS;
     }
     left
 }
@@ -241,16 +221,18 @@ impl<S: Shuffle> Network for PhasorNetwork<'_, S> {
             estimate
                 .phases
                 .copy_from_slice(codebook.row(warm.map_or(picked, |warm| warm[factor])));
-            estimate.magnitudes.fill(Bytes([u8::MAX; Bytes::COUNT]));
+            estimate.magnitudes.fill(Bytes::all(u8::MAX));
         }
     }
 
     #[inline(always)]
     fn update(&mut self, factor: usize) -> usize {
         self.unbind_all_but(factor);
-        let best = self.elect(factor);
-        self.project(factor, best);
-        best.index()
+        let (resonator, codebook) = (self.resonator, &self.resonator.codebooks()[factor]);
+        (self.unbound).score(self.shuffle, &resonator.circle, codebook, &mut self.scores);
+        let best = (self.winners).elect(&self.scores, resonator.settings().rule.winners);
+        self.project(factor);
+        best
     }
 
     #[inline(always)]
@@ -261,12 +243,12 @@ impl<S: Shuffle> Network for PhasorNetwork<'_, S> {
             combine(left, codebook.row(index), u8::wrapping_sub);
         }
         let first = resonator.codebooks()[0].row(candidates[0]);
-        let [score] = score_rows(
+        let [score, ..] = score_rows(
             self.shuffle,
             &resonator.circle.cosines,
             left,
             &self.input.magnitudes,
-            first,
+            [first; ROWS_AT_ONCE],
         );
         resonator.precision().distance(resonator.dim(), score)
     }

@@ -1,6 +1,7 @@
 //! Path integration: a position code that is moved by binding and kept clean by a resonator.
 
 use std::num::Wrapping;
+use std::ops::RangeInclusive;
 
 use super::hexagonal::SQRT_3;
 use super::phase::fraction_of_turn;
@@ -12,11 +13,9 @@ use crate::{Dim, Error, Factorization, Generator};
 
 /// Ticks divide a unit along x, and `sqrt(3)` along y, as the triangular lattice repeats.
 const SPANS: [f64; 2] = [1.0, SQRT_3];
-/// The most ticks in a unit.
-const MAX_TICKS: usize = 32;
 /// Noise of concentration 2 moves one module's best position by `0.47 / sqrt(D)` units. With
-/// `sqrt(D)` over this many ticks in a unit, half a tick is four times as far.
-const TICK_MARGIN: f64 = 3.8;
+/// `sqrt(D)` over this many ticks in a unit, half a tick is nearly five times as far.
+const TICK_MARGIN: f64 = 4.4;
 /// The sweeps after which a step is given up.
 const MAX_SWEEPS: u32 = 8;
 
@@ -36,22 +35,26 @@ pub struct PathCode {
 }
 
 impl PathCode {
+    /// The ticks that a unit may have. With fewer, a tick is longer than clean-up can follow.
+    pub const TICKS: RangeInclusive<usize> = 4..=32;
+
     /// The ticks in a unit that withstand noise of concentration 2 at this dimension.
     pub fn usual_ticks(dim: Dim) -> u32 {
-        (libm::round(libm::sqrt(dim.get() as f64) / TICK_MARGIN) as u32).clamp(2, MAX_TICKS as u32)
+        let ticks = libm::round(libm::sqrt(dim.get() as f64) / TICK_MARGIN) as usize;
+        ticks.clamp(*Self::TICKS.start(), *Self::TICKS.end()) as u32
     }
 
     /// A code with `ticks` in a unit, whose module `i` comes from stream `i` of `seed`.
     ///
     /// # Errors
-    /// If there are more than 3 moduli, one is above 1,024, or `ticks` is not 2 to 32.
+    /// If there are more than 3 moduli, one is above 1,024, or `ticks` is not 4 to 32.
     pub fn new(moduli: Moduli, dim: Dim, ticks: u32, seed: u64) -> Result<Self, Error> {
         Error::check_range(
             "the number of a path's moduli",
             moduli.get().len(),
             2..=FACTORS.end() / 2,
         )?;
-        Error::check_range("`ticks`", ticks as usize, 2..=MAX_TICKS)?;
+        Error::check_range("`ticks`", ticks as usize, Self::TICKS)?;
         let ticks = SPANS.map(|span| libm::round(span * f64::from(ticks)) as u32);
         let (mut modules, mut rings) = (Vec::new(), Vec::new());
         for (stream, &modulus) in (0..).zip(moduli.get()) {
@@ -78,8 +81,8 @@ impl PathCode {
         &self.modules
     }
 
-    /// A resonator over the rings that follows steps of up to half a unit. Neighbouring states
-    /// differ by small angles, so it wants [`PhaseBits::FINEST`].
+    /// A resonator over the rings that follows [short](PathIntegrator::LONGEST_STEP) steps.
+    /// Neighbouring states differ by small angles, so it wants [`PhaseBits::FINE`] or more.
     ///
     /// # Errors
     /// If a ring has more than 2^28 phases.
@@ -110,8 +113,12 @@ impl PathCode {
         }
     }
 
-    /// The position that a resonator's `factors` stand for, within half the moduli's range of the
-    /// origin along x and `sqrt(3)` times that along y.
+    /// How far a position can be from the origin along x and along y, before the code repeats.
+    pub fn reach(&self) -> [f64; 2] {
+        SPANS.map(|span| span * self.moduli.range() as f64 / 2.0)
+    }
+
+    /// The position within [`reach`](Self::reach) that a resonator's `factors` stand for.
     ///
     /// # Errors
     /// Unless there are two factors for each modulus.
@@ -152,14 +159,14 @@ impl Odometer<'_> {
     /// The code of the next `displacement`.
     ///
     /// # Errors
-    /// If it is longer than half a unit, which clean-up could not follow, or is not finite.
+    /// If it is longer than a quarter of a unit, which clean-up could not follow, or is not finite.
     pub fn velocity(&mut self, displacement: [f64; 2], bits: PhaseBits) -> Result<Phasors, Error> {
         if !(0.0..=PathIntegrator::LONGEST_STEP)
             .contains(&libm::hypot(displacement[0], displacement[1]))
         {
             return Err(Error::BadNumber {
                 what: "a step's length",
-                allowed: "a number from 0 to 0.5",
+                allowed: "a number from 0 to 0.25",
             });
         }
         let PathCode {
@@ -195,7 +202,7 @@ impl Odometer<'_> {
 /// use kenyon_golden::phasor::{Moduli, PathCode, PathIntegrator, PhaseBits, VonMises};
 /// use kenyon_golden::{Dim, Generator};
 ///
-/// let (dim, bits) = (Dim::new(1024)?, PhaseBits::FINEST);
+/// let (dim, bits) = (Dim::new(1024)?, PhaseBits::FINE);
 /// let code = PathCode::new(Moduli::new(&[3, 5, 7])?, dim, PathCode::usual_ticks(dim), 1)?;
 /// let (mut odometer, mut integrator) = (code.odometer(), PathIntegrator::new(&code, bits)?);
 /// let (noise, mut generator) = (VonMises::new(2.0)?, Generator::new(2));
@@ -215,8 +222,8 @@ pub struct PathIntegrator<'a> {
 }
 
 impl<'a> PathIntegrator<'a> {
-    /// The longest step, in units. Beyond it, the old state no longer resembles the new.
-    pub const LONGEST_STEP: f64 = 0.5;
+    /// The longest step, in units. At twice this, the old state no longer resembles the new.
+    pub const LONGEST_STEP: f64 = 0.25;
 
     /// An integrator at the origin.
     ///

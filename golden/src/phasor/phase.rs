@@ -55,7 +55,9 @@ impl PhaseBits {
     pub const RANGE: RangeInclusive<usize> = 2..=8;
     /// 4 bits: enough to factorize as well as with more.
     pub const USUAL: Self = Self(4);
-    /// 8 bits, for codes whose neighbours differ by small angles.
+    /// 6 bits, for codes whose neighbours differ by small angles.
+    pub const FINE: Self = Self(6);
+    /// 8 bits, the most.
     pub const FINEST: Self = Self(8);
     /// The radius of the unit circle in dot products and bundles.
     pub const UNIT: i32 = 127;

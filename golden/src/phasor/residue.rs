@@ -9,8 +9,8 @@ use crate::{Dim, Error, Factorization, Generator};
 
 /// What is taken off a fraction, in turn, until it is near enough to a whole number to decode.
 const OFFSETS: [f64; 4] = [0.0, 0.5, 0.25, 0.75];
-/// The finest division of a unit that a fraction is decoded to.
-const MAX_DIVISIONS: usize = 256;
+/// The divisions of a unit in the first, rough search for a fraction.
+const ROUGH_DIVISIONS: usize = 8;
 
 /// Kymn and others' residue code: `z(x) = z_0^x * z_1^x * ...`, where the components of `z_i` are
 /// random `m_i`-th roots of unity, so that `z_i^x` depends only on `x mod m_i`.
@@ -67,6 +67,9 @@ pub struct Fraction {
 }
 
 impl ResidueSystem {
+    /// The finest division of a unit that a fraction is decoded to.
+    pub const MAX_DIVISIONS: usize = 256;
+
     /// A system whose base vector for modulus `i` comes from stream `i` of `seed`.
     ///
     /// # Errors
@@ -193,8 +196,9 @@ impl ResidueSystem {
 
     /// Decodes `input` to the nearest of `divisions` steps a unit, or `None` if it is unsolved.
     ///
-    /// A fraction resembles the whole numbers beside it, so `factorize` finds one of those, if need
-    /// be after an offset is unbound. The steps within a unit and a half are then compared.
+    /// In each modulus, a fraction resembles the residues on either side of it, so `factorize`
+    /// finds one of those, if need be after an offset is unbound. The steps near each whole number
+    /// that these residues allow are then compared.
     ///
     /// # Errors
     /// If `divisions` is not 1 to 256, `input` has another dimension, or `factorize` fails.
@@ -204,28 +208,55 @@ impl ResidueSystem {
         divisions: usize,
         mut factorize: impl FnMut(&Polar) -> Result<Factorization, E>,
     ) -> Result<Option<Fraction>, E> {
-        Error::check_range("the number of divisions", divisions, 1..=MAX_DIVISIONS)?;
+        Error::check_range(
+            "the number of divisions",
+            divisions,
+            1..=Self::MAX_DIVISIONS,
+        )?;
         input.check(self.dim, input.precision())?;
-        let (phasors, range) = (input.phasors(), self.moduli.range() as f64);
         for offset in OFFSETS {
-            let Some(whole) = self.decode(&factorize(
-                &input.bind(&self.power(-offset, phasors.bits())),
-            )?)?
-            else {
-                continue;
-            };
-            let (fine, steps) = (phasors.with_bits(PhaseBits::FINEST), divisions as f64);
-            let first = libm::floor((offset - 1.5) * steps);
-            let candidates = (0..=3 * divisions).map(|step| {
-                let value = (whole as f64 + (first + step as f64) / steps).rem_euclid(range);
-                Fraction {
-                    value,
-                    similarity: fine.similarity(&self.power(value, PhaseBits::FINEST)),
-                }
-            });
-            return Ok(candidates.max_by(|a, b| a.similarity.total_cmp(&b.similarity)));
+            let answer = factorize(&input.bind(&self.power(-offset, input.phasors().bits())))?;
+            if answer.solved {
+                let floors = self.floors(&answer.factors)?.into_iter();
+                let starts = floors.map(|floor| floor as f64 + offset);
+                return Ok(self.nearest_step(input.phasors(), starts, divisions));
+            }
         }
         Ok(None)
+    }
+
+    /// Every number that has, in each modulus, the one of `residues` or the one below it.
+    fn floors(&self, residues: &[usize]) -> Result<Vec<u64>, Error> {
+        Error::check_length("residues", self.bases.len(), residues.len())?;
+        let floor = |lowered: usize| {
+            let moduli = self.moduli.get().iter().map(|&modulus| modulus as usize);
+            let lower =
+                |(which, m): (usize, usize)| (residues[which] + m - (lowered >> which & 1)) % m;
+            (self.moduli).number(&Vec::from_iter(moduli.enumerate().map(lower)))
+        };
+        (0..1 << residues.len()).map(floor).collect()
+    }
+
+    /// The step most similar to `input`, within a unit after one of `starts`.
+    fn nearest_step(
+        &self,
+        input: &Phasors,
+        starts: impl Iterator<Item = f64>,
+        divisions: usize,
+    ) -> Option<Fraction> {
+        let (input, steps) = (input.with_bits(PhaseBits::FINEST), divisions as f64);
+        let rated = |value: f64| Fraction {
+            value: value.rem_euclid(self.moduli.range() as f64),
+            similarity: input.similarity(&self.power(value, PhaseBits::FINEST)),
+        };
+        let by_similarity = |a: &Fraction, b: &Fraction| a.similarity.total_cmp(&b.similarity);
+        let rough = starts.flat_map(|start| {
+            (0..ROUGH_DIVISIONS).map(move |step| start + step as f64 / ROUGH_DIVISIONS as f64)
+        });
+        let nearest = libm::round(rough.map(rated).max_by(by_similarity)?.value * steps);
+        let reach = divisions.div_ceil(ROUGH_DIVISIONS) as i32;
+        let fine = (-reach..=reach).map(|step| (nearest + f64::from(step)) / steps);
+        fine.map(rated).max_by(by_similarity)
     }
 
     fn power(&self, exponent: f64, bits: PhaseBits) -> Phasors {

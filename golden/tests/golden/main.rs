@@ -3,6 +3,7 @@
 mod arithmetic;
 mod encoders;
 mod fly;
+mod phasor;
 mod plain;
 mod resonator;
 mod search;

@@ -25,6 +25,14 @@ pub fn distance(a: &[i64], b: &[i64]) -> Distance {
     Distance::new(a.iter().zip(b).filter(|(a, b)| a != b).count() as u32)
 }
 
+/// The codeword, of `size`, that a restart picks with the next output of xorshift32.
+pub fn restart_pick(state: &mut u32, size: usize) -> usize {
+    *state ^= *state << 13;
+    *state ^= *state >> 17;
+    *state ^= *state << 5;
+    (*state as usize / 65536) * size / 65536
+}
+
 pub fn search(memory: &ItemMemory, query: &Hypervector, selection: Selection) -> Vec<Match> {
     let query = bipolar(query);
     let mut matches: Vec<_> = (memory.iter().enumerate())
@@ -72,10 +80,7 @@ impl Problem {
                     for (estimate, book) in
                         problem.estimates.iter_mut().zip(&problem.codebooks).skip(1)
                     {
-                        state ^= state << 13;
-                        state ^= state >> 17;
-                        state ^= state << 5;
-                        *estimate = book[(state as usize / 65536) * book.len() / 65536].clone();
+                        *estimate = book[restart_pick(&mut state, book.len())].clone();
                     }
                 }
                 let (unbound, scores) = problem.scores(factor);

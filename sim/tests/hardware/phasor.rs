@@ -107,7 +107,7 @@ fn two_bit_phases_one_at_a_time() {
 #[test]
 fn a_path_is_integrated_on_chip() {
     let (dim, bits) = (Dim::new(256).unwrap(), PhaseBits::FINEST);
-    let code = PathCode::new(Moduli::new(&[2, 3, 5]).unwrap(), dim, 3, 1).unwrap();
+    let code = PathCode::new(Moduli::new(&[2, 3, 5]).unwrap(), dim, 4, 1).unwrap();
     let resonator = code.resonator(bits).unwrap();
     let engine = PhasorEngine::new(resonator.clone(), &hardware(2, 32))
         .unwrap()

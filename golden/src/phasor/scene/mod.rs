@@ -1,32 +1,27 @@
 //! Scene analysis: from an image to the shape, colour and place of each object in it.
 
+mod analysis;
 mod image;
 mod whitening;
 
 use num_complex::Complex64;
 
+pub use analysis::Analysis;
 pub use image::{Colour, Image};
 
 use super::explain::dot;
 use super::phase::unit;
-use super::{
-    Codebook, PhaseBits, PhasorResonator, PhasorSettings, Phasors, Polar, Powers, Precision,
-    explain_away,
-};
-use crate::{Dim, Error, Factorization, Generator};
+use super::{Codebook, PhaseBits, Phasors, Powers};
+use crate::{Dim, Error, Generator};
 
 /// The most shapes, and the most colours.
 const MAX_CHOICES: usize = 256;
 /// The largest dimension, twice what the authors use.
 const MAX_DIM: usize = 1 << 16;
-/// A scene is solved when its objects leave no more than this share of its energy.
-const MOST_UNEXPLAINED: f64 = 0.5;
 /// Below this energy for each component, a scene vector is rounding error.
 const EMPTY: f64 = 1e-12;
 /// The share of the templates' mean power below which a frequency is not amplified further.
 const POWER_FLOOR: f64 = 0.1;
-/// Parts of different objects can be more similar to a scene than chance, but not this similar.
-const LEAST_SIMILARITY: f64 = 0.25;
 
 /// A template in a colour, with its top left corner at a pixel. It wraps round the scene's edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,21 +34,6 @@ pub struct Object {
     pub x: usize,
     /// The row.
     pub y: usize,
-}
-
-/// What a scene holds.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Analysis {
-    /// Whether the objects explain at least half of the scene. An empty scene is solved.
-    pub solved: bool,
-    /// The objects, in the order they were found.
-    pub objects: Vec<Object>,
-    /// The share of the scene vector's energy that they leave.
-    pub unexplained: f64,
-    /// How many factorizations it took.
-    pub factorizations: usize,
-    /// Their sweeps, in all.
-    pub sweeps: u64,
 }
 
 /// Renner and others' scene code: an image is `sum(I(x, y, c) * C_c * H^x * V^y)`, so an object is
@@ -177,6 +157,11 @@ impl SceneCode {
         })
     }
 
+    /// The dimension of a scene vector.
+    pub fn dim(&self) -> Dim {
+        Dim::new(self.gains.len()).expect("it was made from a dimension")
+    }
+
     /// The width and height of a scene.
     pub fn size(&self) -> [usize; 2] {
         self.size
@@ -222,24 +207,6 @@ impl SceneCode {
             shifts(0)?,
             shifts(1)?,
         ])
-    }
-
-    /// A resonator over [`codebooks`](Self::codebooks), with settings that suit scenes.
-    ///
-    /// # Errors
-    /// As [`codebooks`](Self::codebooks).
-    pub fn resonator(&self, bits: PhaseBits) -> Result<PhasorResonator, Error> {
-        let codebooks = self.codebooks(bits)?;
-        let mut settings = PhasorSettings::for_unrelated(&codebooks, Precision::SUPERPOSED_BITS)?;
-        let rule = &mut settings.rule;
-        // Wrong answers are stable here, so it pays to restart often and to keep the best.
-        (rule.winners, rule.echo, rule.dead) = (12, 5, 0);
-        (rule.restart, rule.max_sweeps, settings.patience) = (7, 300, 70);
-        let precision = Precision::new(bits, settings.magnitude_bits)?;
-        rule.accept = rule
-            .accept
-            .min(precision.distance_at(codebooks[0].dim(), LEAST_SIMILARITY));
-        PhasorResonator::new(codebooks, settings)
     }
 
     /// The scene vector of `image`.
@@ -301,55 +268,6 @@ impl SceneCode {
         Image::new(self.size, pixels)
     }
 
-    /// Finds up to `most` objects in `image`, by [`explain_away`]. `factorize` is a resonator over
-    /// [`codebooks`](Self::codebooks) that takes inputs of this `precision`.
-    ///
-    /// # Errors
-    /// If [`encode`](Self::encode) refuses the image, or `factorize` fails.
-    pub fn analyse<E: From<Error>>(
-        &self,
-        image: &Image,
-        most: usize,
-        precision: Precision,
-        factorize: impl FnMut(&Polar) -> Result<Factorization, E>,
-    ) -> Result<Analysis, E> {
-        let mut scene = self.encode(image)?;
-        if dot(&scene, &scene) < EMPTY * scene.len() as f64 {
-            scene.fill(Complex64::ZERO);
-        }
-        let product = |factors: &[usize]| self.vector_of(&object_of(factors)?);
-        let found = explain_away(&scene, most, precision, product, factorize)?;
-        Ok(Analysis {
-            solved: found.unexplained <= MOST_UNEXPLAINED,
-            objects: found
-                .parts
-                .iter()
-                .map(|part| object_of(&part.factors))
-                .collect::<Result<_, _>>()?,
-            unexplained: found.unexplained,
-            factorizations: found.factorizations,
-            sweeps: found.sweeps,
-        })
-    }
-
-    /// The scene vector of `object` alone.
-    fn vector_of(&self, object: &Object) -> Result<Vec<Complex64>, Error> {
-        self.check_object(object)?;
-        let [across, down] = self.size.map(image::roots_of_unity);
-        let looks = self.shape_vectors[object.shape]
-            .iter()
-            .zip(&self.colour_vectors[object.colour]);
-        let placed = looks
-            .zip(&self.frequencies)
-            .map(|((shape, colour), [u, v])| {
-                shape
-                    * colour
-                    * across[u * object.x % across.len()]
-                    * down[v * object.y % down.len()]
-            });
-        Ok(placed.collect())
-    }
-
     fn check_object(&self, object: &Object) -> Result<(), Error> {
         Error::check_range(
             "an object's shape",
@@ -364,16 +282,6 @@ impl SceneCode {
         Error::check_range("an object's x", object.x, 0..=self.size[0] - 1)?;
         Error::check_range("an object's y", object.y, 0..=self.size[1] - 1)
     }
-}
-
-fn object_of(factors: &[usize]) -> Result<Object, Error> {
-    Error::check_length("factors", 4, factors.len())?;
-    Ok(Object {
-        shape: factors[0],
-        colour: factors[1],
-        x: factors[2],
-        y: factors[3],
-    })
 }
 
 fn check(
