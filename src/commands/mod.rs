@@ -3,6 +3,7 @@
 pub mod build;
 pub mod cosim;
 mod doctor;
+mod export;
 pub mod generate;
 mod learn;
 mod mutate;
@@ -43,6 +44,7 @@ enum Command {
     Train(train::Args),
     Learn(learn::Args),
     Query(query::Args),
+    Export(export::Args),
     Generate(generate::Args),
     Cosim(cosim::Args),
     Mutate(mutate::Args),
@@ -60,6 +62,7 @@ impl Command {
             Self::Train(args) => args.run(console),
             Self::Learn(args) => args.run(console),
             Self::Query(args) => args.run(console),
+            Self::Export(args) => args.run(console),
             Self::Generate(args) => args.run(console),
             Self::Cosim(args) => args.run(console),
             Self::Mutate(args) => args.run(console),

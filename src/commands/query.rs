@@ -1,15 +1,17 @@
 //! `kenyon query`: a design's answers, from the golden model or from its hardware.
 
-use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::io::{self, Cursor, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use image::ImageFormat;
 use kenyon_rtl::Request;
 
 use crate::answers::Answers;
 use crate::back_end::{On, OnFlags, Running};
 use crate::console::Console;
 use crate::design::{Ask, Filling, InputOptions, Queries, StoredDesign};
+use crate::output::OutputFile;
 use crate::progress::Progress;
 use crate::{Error, Result};
 
@@ -21,10 +23,13 @@ const BATCH_TIME: Duration = Duration::from_millis(100);
 pub struct Args {
     /// The design file, or its folder
     design: PathBuf,
-    /// The queries: a .npy file of vectors, a table or a text; - reads a table or text from standard input
+    /// The queries: a .npy file of vectors, a table, a text, or PNG images; - reads a table or text from standard input
     input: PathBuf,
     #[command(flatten)]
     on: OnFlags,
+    /// Draw the objects that a scene design found, as a PNG file
+    #[arg(long, value_name = "FILE")]
+    draw: Option<PathBuf>,
     #[command(flatten)]
     options: InputOptions,
 }
@@ -37,8 +42,36 @@ impl Args {
             return Err(Error::input(format!("{design} stores no items to search"))
                 .help("add `--items FILE.npy`, or name them in the design with `items`"));
         }
+        let drawing = (self
+            .draw
+            .as_deref()
+            .map(|path| claim_picture(&stored, path)))
+        .transpose()?;
         let mut queries = stored.read_queries(&self.input, &self.options)?;
-        query(&stored, &mut *queries, &on, console, &mut io::stdout())
+        query(&stored, &mut *queries, &on, console, &mut io::stdout())?;
+        let Some(file) = drawing else {
+            return Ok(());
+        };
+        let mut png = Cursor::new(Vec::new());
+        (queries.picture()?.write_to(&mut png, ImageFormat::Png)).map_err(Error::input)?;
+        file.write(png.into_inner())
+    }
+}
+
+fn claim_picture(stored: &StoredDesign, path: &Path) -> Result<OutputFile> {
+    if !stored.design().draws() {
+        let design = stored.path().display();
+        return Err(
+            Error::input(format!("{design} has nothing for `--draw` to draw"))
+                .help("it draws the objects that a design with `templates` finds"),
+        );
+    }
+    match ImageFormat::from_path(path) {
+        Ok(ImageFormat::Png) => OutputFile::claim(path, "query"),
+        _ => Err(Error::writing(
+            path,
+            "the picture is a PNG, so its name must end in .png",
+        )),
     }
 }
 

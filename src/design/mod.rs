@@ -6,6 +6,7 @@
 pub mod classifier;
 mod file;
 mod keys;
+mod phasor;
 mod resonator;
 mod search;
 mod stored;
@@ -13,6 +14,7 @@ mod stored;
 use std::any::Any;
 use std::path::{Path, PathBuf};
 
+use image::RgbImage;
 use kenyon_rtl::{Engine, Hardware, Request};
 
 use crate::Result;
@@ -73,6 +75,16 @@ pub trait Design: Any {
     fn filling(&self) -> Filling {
         Filling::Never
     }
+
+    /// Its codebooks as `.npy` files, if it is a resonator.
+    fn codebooks(&self) -> Option<Files> {
+        None
+    }
+
+    /// Whether its queries have a [`picture`](Queries::picture).
+    fn draws(&self) -> bool {
+        false
+    }
 }
 
 /// Whether a design's items are written at run time.
@@ -122,6 +134,11 @@ pub trait Queries {
 
     /// Tells the user what there is to say after the last answer.
     fn conclude(&mut self) {}
+
+    /// What the answers so far have found. It is empty unless the design [`draws`](Design::draws).
+    fn picture(&self) -> Result<RgbImage> {
+        Ok(RgbImage::default())
+    }
 }
 
 /// Queries in memory that are still to be answered, each with its row.

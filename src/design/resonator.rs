@@ -10,7 +10,9 @@ use kenyon_golden::{
 };
 use kenyon_rtl::{Engine, Hardware, ResonatorEngine};
 
-use super::{Ask, Backlog, Design, EngineKind, FILE_NAME, InputOptions, Keys, Queries, Value};
+use super::{
+    Ask, Backlog, Design, EngineKind, FILE_NAME, InputOptions, Keys, Queries, Value, phasor,
+};
 use crate::answers::{Answers, Cell};
 use crate::npy::{self, MAX_COMPONENTS, VectorReader};
 use crate::output::Files;
@@ -31,6 +33,19 @@ pub const KIND: EngineKind = EngineKind {
         "restart",
         "max_sweeps",
         "accept",
+        "moduli",
+        "templates",
+        "magnitude_bits",
+        "patience",
+        "similarity",
+        "products",
+        "warm",
+        "divisions",
+        "path",
+        "ticks",
+        "size",
+        "colours",
+        "background",
     ],
     hardware_keys: &["word_bits", "lanes", "stream_bits", "prefix"],
     memory_depends_on: "the codebooks' sizes, the dimension, \
@@ -52,26 +67,14 @@ struct Factorizer {
 }
 
 fn read(keys: Keys<'_>, hardware: Hardware) -> Result<Box<dyn Design>> {
-    if let Some(value) = keys.get("phase_bits")
-        && value.integer(1..=1_u8).is_err()
-    {
-        let error = value.must_be("1", "not available");
-        return Err(error.help("this release has binary vectors only, not phasors"));
+    if let Some(design) = phasor::read(keys, &hardware)? {
+        return Ok(design);
     }
     let seed = keys.integer("seed", 0..=u64::MAX)?.unwrap_or(0);
-    let dim = keys.dim()?;
-    let mut reader = VectorReader::new(dim, keys.flag("packed")?);
-    let codebooks = match (keys.get("codebooks"), keys.get("sizes")) {
-        (Some(files), None) => stored_codebooks(files, &mut reader)?,
-        (None, Some(sizes)) => {
-            let dim = dim.ok_or_else(|| keys.missing("dim", SOURCES))?;
-            seeded_codebooks(dim, sizes, seed)?
-        }
-        (None, None) => return Err(keys.missing("codebooks", SOURCES)),
-        (Some(_), Some(sizes)) => {
-            let error = Error::input("a design has `codebooks` or `sizes`, not both");
-            return Err(sizes.blame(error.help(SOURCES), "the files have their own sizes"));
-        }
+    let mut reader = VectorReader::new(keys.dim()?, keys.flag("packed")?);
+    let codebooks = match source(keys)? {
+        Source::Files(files) => stored_codebooks(files, &mut reader)?,
+        Source::Sizes(dim, sizes) => seeded_codebooks(dim, sizes, seed)?,
     };
     let settings = read_settings(keys, &codebooks, seed)?;
     Ok(Box::new(Factorizer {
@@ -80,6 +83,44 @@ fn read(keys: Keys<'_>, hardware: Hardware) -> Result<Box<dyn Design>> {
         hardware,
         engine: OnceCell::new(),
     }))
+}
+
+/// Where a design's codebooks come from.
+pub(super) enum Source<'a> {
+    Files(Value<'a>),
+    Sizes(Dim, Value<'a>),
+}
+
+pub(super) fn source(keys: Keys<'_>) -> Result<Source<'_>> {
+    match (keys.get("codebooks"), keys.get("sizes")) {
+        (Some(files), None) => Ok(Source::Files(files)),
+        (None, Some(sizes)) => {
+            let dim = keys.dim()?.ok_or_else(|| keys.missing("dim", SOURCES))?;
+            Ok(Source::Sizes(dim, sizes))
+        }
+        (None, None) => Err(keys.missing("codebooks", SOURCES)),
+        (Some(_), Some(sizes)) => {
+            let error = Error::input("a design has `codebooks` or `sizes`, not both");
+            Err(sizes.blame(error.help(SOURCES), "the files have their own sizes"))
+        }
+    }
+}
+
+/// The columns that the answers of every resonator begin with.
+pub(super) fn columns(factors: usize) -> Vec<String> {
+    let verdict = ["solved", "sweeps"].map(String::from).into_iter();
+    verdict
+        .chain((0..factors).map(|f| format!("factor_{f}")))
+        .collect()
+}
+
+/// A file for each factor's codebook.
+pub(super) fn codebook_files(contents: impl Iterator<Item = Vec<u8>>) -> Files {
+    let mut files = Files::new();
+    for (factor, content) in contents.enumerate() {
+        files.add(format!("factor_{factor}.npy"), content);
+    }
+    files
 }
 
 fn stored_codebooks(files: Value<'_>, reader: &mut VectorReader) -> Result<Vec<ItemMemory>> {
@@ -144,9 +185,7 @@ impl Design for Factorizer {
     }
 
     fn columns(&self) -> Vec<String> {
-        let factors = (0..self.resonator.codebooks().len()).map(|f| format!("factor_{f}"));
-        let verdict = ["solved", "sweeps"].map(String::from);
-        verdict.into_iter().chain(factors).collect()
+        columns(self.resonator.codebooks().len())
     }
 
     fn read_queries(&self, path: &Path, _: &InputOptions) -> Result<Box<dyn Queries + '_>> {
@@ -162,6 +201,12 @@ impl Design for Factorizer {
 
     fn unit(&self) -> &'static str {
         "factorizations"
+    }
+
+    fn codebooks(&self) -> Option<Files> {
+        Some(codebook_files(
+            self.resonator.codebooks().iter().map(npy::signs_to_bytes),
+        ))
     }
 }
 

@@ -36,12 +36,17 @@ pub struct Array<R = BufReader<File>> {
 }
 
 impl Array {
-    /// Opens a file, and refuses one that holds less than its header claims.
+    /// Opens a file of real numbers, and refuses one that holds less than its header claims.
     pub fn open(path: &Path) -> Result<Self> {
+        Self::open_any(path)?.real()
+    }
+
+    /// [`open`](Self::open), for complex numbers too.
+    pub(super) fn open_any(path: &Path) -> Result<Self> {
         let failed = |error| Error::reading(path, error);
         let file = File::open(path).map_err(failed)?;
         let metadata = file.metadata().map_err(failed)?;
-        let array = Self::from_reader(path, BufReader::new(file))?;
+        let array = Self::with_header(path, BufReader::new(file))?;
         if metadata.is_file() && metadata.len() < array.data_bytes() as u64 {
             return Err(array.cut_off());
         }
@@ -51,7 +56,22 @@ impl Array {
 
 impl<R: BufRead> Array<R> {
     /// Reads the header from a stream, such as a decompressor. `path` names it in errors.
-    pub fn from_reader(path: &Path, mut reader: R) -> Result<Self> {
+    pub fn from_reader(path: &Path, reader: R) -> Result<Self> {
+        Self::with_header(path, reader)?.real()
+    }
+
+    fn real(self) -> Result<Self> {
+        if !self.element.is_complex() {
+            return Ok(self);
+        }
+        let error = Error::input(format!("{} holds complex numbers", self.path.display()));
+        Err(error.help(
+            "those are for a resonator with `phase_bits` of 2 or more; \
+             if every value is +1 or -1, save `array.real`",
+        ))
+    }
+
+    fn with_header(path: &Path, mut reader: R) -> Result<Self> {
         let file = path.display();
         let start = reader.fill_buf().map_err(|e| Error::reading(path, e))?;
         let advice = match start.starts_with(b"PK") {
@@ -130,6 +150,16 @@ impl<R: BufRead> Array<R> {
         self.read_block(&mut block)?;
         self.element.decode(&block, values);
         Ok(())
+    }
+
+    /// Refuses an array that is neither one vector nor a matrix of them.
+    pub(super) fn check_vectors(&self) -> Result<()> {
+        if matches!(self.shape.len(), 1 | 2) {
+            return Ok(());
+        }
+        let (file, shape) = (self.path.display(), &self.shape);
+        Err(Error::input(format!("{file} has the shape {shape:?}"))
+            .help("save one vector, or a matrix with a vector in each row"))
     }
 
     /// Whether the first axis runs fastest in the file, as in Fortran.

@@ -14,7 +14,7 @@ pub enum Kind {
     Unsigned,
     /// `int8` to `int64`.
     Signed,
-    /// `float16` to `float64`.
+    /// `float16` to `float64`, and the parts of `complex64` and `complex128`.
     Float,
 }
 
@@ -22,7 +22,9 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Element {
     kind: Kind,
+    /// The size of a real value, or of each part of a complex one.
     bytes: usize,
+    complex: bool,
     big_endian: bool,
 }
 
@@ -44,21 +46,16 @@ impl Element {
             (TypeChar::Uint, bytes @ (1 | 2 | 4 | 8)) => (Kind::Unsigned, bytes),
             (TypeChar::Int, bytes @ (1 | 2 | 4 | 8)) => (Kind::Signed, bytes),
             (TypeChar::Float, bytes @ (2 | 4 | 8)) => (Kind::Float, bytes),
-            (TypeChar::Float, _) => {
+            (TypeChar::Complex, bytes @ (8 | 16)) => (Kind::Float, bytes / 2),
+            (TypeChar::Float | TypeChar::Complex, _) => {
                 return Err(("long doubles, whose layout differs by machine", NUMBERS));
-            }
-            (TypeChar::Complex, _) => {
-                return Err((
-                    "complex numbers",
-                    "this release has binary vectors only (`phase_bits = 1`), not phasors; \
-                     if every value is +1 or -1, save `array.real`",
-                ));
             }
             _ => return Err(("text, dates or raw bytes", NUMBERS)),
         };
         Ok(Self {
             kind,
             bytes: bytes as usize,
+            complex: name.type_char() == TypeChar::Complex,
             big_endian: name.endianness() == Endianness::Big,
         })
     }
@@ -70,7 +67,12 @@ impl Element {
 
     /// The size of one value.
     pub fn bytes(self) -> usize {
-        self.bytes
+        self.bytes << usize::from(self.complex)
+    }
+
+    /// Whether a value is a real part and an imaginary part.
+    pub(super) fn is_complex(self) -> bool {
+        self.complex
     }
 
     /// Whether it is `uint8`, the type of packed bits.
@@ -108,11 +110,12 @@ impl Element {
 
 impl fmt::Display for Element {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let bits = 8 * self.bytes;
+        let bits = 8 * self.bytes();
         match self.kind {
             Kind::Bool => write!(f, "bool"),
             Kind::Unsigned => write!(f, "uint{bits}"),
             Kind::Signed => write!(f, "int{bits}"),
+            Kind::Float if self.complex => write!(f, "complex{bits}"),
             Kind::Float => write!(f, "float{bits}"),
         }
     }

@@ -80,11 +80,7 @@ impl VectorReader {
     /// The dimension of the array's vectors, if the header shows nothing wrong.
     fn check_shape(&self, array: &Array, packed: bool) -> Result<Dim> {
         let (file, rows, columns) = (array.path().display(), array.rows(), array.columns());
-        if !matches!(array.shape().len(), 1 | 2) {
-            let shape = array.shape();
-            return Err(Error::input(format!("{file} has the shape {shape:?}"))
-                .help("save one vector, or a matrix with a vector in each row"));
-        }
+        array.check_vectors()?;
         let (unit, bits_in_each) = if packed { ("bytes", 8) } else { ("values", 1) };
         let dim = match self.dim {
             Some(dim) if dim.get().div_ceil(bits_in_each) == columns => dim,

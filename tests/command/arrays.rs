@@ -123,7 +123,7 @@ fn bad_arrays_are_refused_by_name_before_any_answer() {
         (npy("<f8", false, &[1 << 62, 16], &[]), "damaged"),
         ([&good[..], &good].concat(), "goes on after"),
         (npy("|O", false, &[3], b"pickle"), "pickled"),
-        (npy("<c8", false, &[16], &[0; 128]), "phase_bits = 1"),
+        (npy("<c8", false, &[16], &[0; 128]), "`phase_bits` of 2"),
         (npy("<U1", false, &[16], &[0; 64]), "text"),
         (b"PK\x03\x04 and so on".to_vec(), ".npz"),
         (Vec::new(), "not a .npy file"),

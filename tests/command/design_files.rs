@@ -53,7 +53,7 @@ const WRONG_DESIGNS: &[&str] = &[
     "engine = 'resonator'; dim = 64; sizes = [4]",
     "engine = 'resonator'; dim = 64; sizes = [4, -4]",
     "engine = 'resonator'; dim = 1048576; sizes = [65536, 65536]",
-    "engine = 'resonator'; dim = 64; sizes = [4, 4]; phase_bits = 4",
+    "engine = 'resonator'; dim = 64; sizes = [4, 4]; phase_bits = 9",
     "engine = 'resonator'; dim = 64; sizes = [4, 4]; echo = 64",
     "engine = 'resonator'; dim = 64; sizes = [4, 4]; [hardware]; queries = 2",
     "engine = 'resonator'; codebooks = 'items.npy'",

@@ -101,8 +101,11 @@ impl Moduli {
         Ok(number % self.range())
     }
 
-    /// Refuses the first modulus that is not prime.
-    pub(super) fn check_prime(&self) -> Result<(), Error> {
+    /// Checks that vectors can be multiplied.
+    ///
+    /// # Errors
+    /// With the first modulus that is not prime.
+    pub fn check_prime(&self) -> Result<(), Error> {
         let composite =
             |&&modulus: &&u32| (2..=modulus.isqrt()).any(|divisor| modulus % divisor == 0);
         self.0

@@ -80,7 +80,10 @@ impl SceneCode {
     }
 
     /// The scene vector of `object` alone.
-    fn vector_of(&self, object: &Object) -> Result<Vec<Complex64>, Error> {
+    ///
+    /// # Errors
+    /// If there is no such shape, colour or pixel.
+    pub fn vector_of(&self, object: &Object) -> Result<Vec<Complex64>, Error> {
         self.check_object(object)?;
         let [across, down] = self.size.map(image::roots_of_unity);
         let looks = self.shape_vectors[object.shape]

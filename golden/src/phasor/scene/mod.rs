@@ -4,6 +4,8 @@ mod analysis;
 mod image;
 mod whitening;
 
+use std::ops::RangeInclusive;
+
 use num_complex::Complex64;
 
 pub use analysis::Analysis;
@@ -14,10 +16,6 @@ use super::phase::unit;
 use super::{Codebook, PhaseBits, Phasors, Powers};
 use crate::{Dim, Error, Generator};
 
-/// The most shapes, and the most colours.
-const MAX_CHOICES: usize = 256;
-/// The largest dimension, twice what the authors use.
-const MAX_DIM: usize = 1 << 16;
 /// Below this energy for each component, a scene vector is rounding error.
 const EMPTY: f64 = 1e-12;
 /// The share of the templates' mean power below which a frequency is not amplified further.
@@ -74,6 +72,12 @@ pub struct SceneCode {
 }
 
 impl SceneCode {
+    /// The most shapes, and the most colours.
+    pub const MAX_CHOICES: usize = 256;
+    /// The largest dimension, twice what the authors use.
+    pub const MAX_DIM: usize = 1 << 16;
+    /// The widths and heights that a scene may have.
+    pub const SIDES: RangeInclusive<usize> = 2..=image::MAX_SIDE;
     /// Red, green, blue, yellow, magenta, cyan and white.
     pub const COLOURS: [Colour; 7] = [
         [1.0, 0.0, 0.0],
@@ -177,36 +181,35 @@ impl SceneCode {
         &self.colours
     }
 
+    /// The vectors of the shapes and those of the colours, each made nearly orthogonal.
+    pub fn whitened(&self) -> [Vec<Vec<Complex64>>; 2] {
+        [&self.shape_vectors, &self.colour_vectors].map(|vectors| whitening::whiten(vectors))
+    }
+
+    /// `H` and `V`, the shifts by a pixel to the right and by a pixel down.
+    pub fn shifts(&self) -> [Powers; 2] {
+        [0, 1].map(|axis| {
+            let frequencies = self.frequencies.iter().map(|pair| pair[axis] as i32);
+            Powers::new(self.size[axis] as u32, frequencies.collect())
+                .expect("`new` checked the size")
+        })
+    }
+
     /// The codebooks of shape, colour, x and y. The last two are [`Powers`].
     ///
     /// # Errors
     /// If whitening leaves nothing of a template or a colour.
     pub fn codebooks(&self, bits: PhaseBits) -> Result<Vec<Codebook>, Error> {
-        let whitened = |vectors| {
-            let phases = |vector: &Vec<Complex64>| Phasors::from_complex(vector, bits);
-            Codebook::new(
-                &whitening::whiten(vectors)
-                    .iter()
-                    .map(phases)
-                    .collect::<Result<Vec<_>, _>>()?,
-            )
-        };
-        let shifts = |axis: usize| {
-            let frequencies = self
-                .frequencies
+        let looks = self.whitened().map(|vectors| {
+            let phases = vectors
                 .iter()
-                .map(|frequency| frequency[axis] as i32);
-            Codebook::of_powers(
-                Powers::new(self.size[axis] as u32, frequencies.collect())?,
-                bits,
-            )
-        };
-        Ok(vec![
-            whitened(&self.shape_vectors)?,
-            whitened(&self.colour_vectors)?,
-            shifts(0)?,
-            shifts(1)?,
-        ])
+                .map(|vector| Phasors::from_complex(vector, bits));
+            Codebook::new(&phases.collect::<Result<Vec<_>, _>>()?)
+        });
+        let places = self
+            .shifts()
+            .map(|powers| Codebook::of_powers(powers, bits));
+        looks.into_iter().chain(places).collect()
     }
 
     /// The scene vector of `image`.
@@ -290,11 +293,19 @@ fn check(
     colours: &[Colour],
     dim: Dim,
 ) -> Result<(), Error> {
-    Error::check_range("a scene's width", size[0], 2..=image::MAX_SIDE)?;
-    Error::check_range("a scene's height", size[1], 2..=image::MAX_SIDE)?;
-    Error::check_range("the number of templates", templates.len(), 1..=MAX_CHOICES)?;
-    Error::check_range("the number of colours", colours.len(), 1..=MAX_CHOICES)?;
-    Error::check_range("a scene's dimension", dim.get(), 1..=MAX_DIM)?;
+    Error::check_range("a scene's width", size[0], SceneCode::SIDES)?;
+    Error::check_range("a scene's height", size[1], SceneCode::SIDES)?;
+    Error::check_range(
+        "the number of templates",
+        templates.len(),
+        1..=SceneCode::MAX_CHOICES,
+    )?;
+    Error::check_range(
+        "the number of colours",
+        colours.len(),
+        1..=SceneCode::MAX_CHOICES,
+    )?;
+    Error::check_range("a scene's dimension", dim.get(), 1..=SceneCode::MAX_DIM)?;
     for template in templates {
         let (what, found) = ("a template", template.size());
         if found[0] > size[0] || found[1] > size[1] {
