@@ -9,8 +9,8 @@ use crate::{Compiled, Error, Pin, Simulator};
 const SLACK: u64 = 10_000;
 /// Cycles to wait after the last reply for one that nobody asked for.
 const QUIET_CYCLES: usize = 64;
-/// A reply this long never ends.
-const MAX_REPLY_BYTES: usize = 1 << 28;
+/// No engine finds more words for a reply in a cycle than this, so a longer reply has no end.
+const WORDS_A_CYCLE: usize = 64;
 
 /// A way in which hardware broke the rules of its streams.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -86,6 +86,7 @@ pub struct StreamDriver {
     reset: Pin,
     beat_bytes: usize,
     patience: u64,
+    longest_reply: usize,
     seed: u64,
     resets: u64,
     /// The pace of requests and of replies, if there are idles and stalls.
@@ -98,13 +99,15 @@ impl StreamDriver {
     /// The streams run at full speed.
     pub fn new(engine: &dyn Engine, compiled: &Compiled, seed: u64) -> Result<Self, Error> {
         let simulator = Simulator::new(compiled, seed)?;
+        let patience = engine.longest_request() + SLACK;
         let mut driver = Self {
             requests: Stream::new(&simulator, "s_axis"),
             replies: Stream::new(&simulator, "m_axis"),
             reset: simulator.pin("rst"),
             simulator,
             beat_bytes: engine.protocol().beat_bytes(),
-            patience: engine.longest_request() + SLACK,
+            patience,
+            longest_reply: patience as usize * WORDS_A_CYCLE * engine.protocol().word_bytes(),
             seed,
             resets: 0,
             paces: None,
@@ -180,7 +183,9 @@ impl StreamDriver {
             quiet += 1;
             match beat {
                 Some(_) if answered == asked => return Err(StreamFault::Unasked.into()),
-                Some(_) if reply.len() > MAX_REPLY_BYTES => return Err(StreamFault::Endless.into()),
+                Some(_) if reply.len() > self.longest_reply => {
+                    return Err(StreamFault::Endless.into());
+                }
                 Some((data, last)) if taking => {
                     reply.extend(data);
                     quiet = 0;
