@@ -1,5 +1,6 @@
 # `make demo` and `make test` install all that they need, on Debian with only Rust and make.
 
+TARGET := $(or $(CARGO_TARGET_DIR),target)
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 # $(call need,TEST,PACKAGES) installs Debian's PACKAGES unless the command TEST succeeds.
@@ -10,16 +11,31 @@ need = @$(1) >/dev/null 2>&1 || { \
 	$(SUDO) apt-get update -qq; \
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(2); }
 
-.PHONY: demo test linker python
+.PHONY: demo test tools linker python
 
 demo: linker
 	cargo run --locked --release -- setup --yes
 	cargo run --locked --release --example demo
 
-test: linker
-	$(call need,iverilog -V,iverilog)
-	cargo run --locked -- setup --yes
+test: tools
 	cargo test --locked --workspace
+
+tools: linker
+	$(call need,iverilog -V,iverilog)
+	$(call need,z3 -version,z3)
+	cargo test --locked --workspace --no-run
+	$(TARGET)/debug/kenyon setup --yes
+
+# Checks that take too long for `make test`: see docs/verification.md.
+.PHONY: random-designs netlists mutants
+random-designs: tools
+	cargo test --locked --workspace --test hardware -- --ignored random::
+
+netlists: tools
+	cargo test --locked --workspace --test hardware -- --ignored netlist::
+
+mutants: tools
+	for design in tests/mutants/*/; do $(TARGET)/debug/kenyon mutate $$design || exit; done
 
 # Search and resonator sweeps beside their peers. The peers' kernels for other number types are left
 # out, which shortens their build and changes no Hamming kernel.
