@@ -7,6 +7,7 @@ pub mod console;
 pub mod data;
 pub mod design;
 pub mod error;
+pub mod matching;
 pub mod npy;
 pub mod output;
 pub mod prepare;

@@ -48,6 +48,14 @@ pub enum Error {
         /// The number of winners.
         winners: usize,
     },
+    /// A weight of a matching is negative, NaN or infinite.
+    #[error("the weight in row {row}, column {column} must be a finite number from 0 up")]
+    BadWeight {
+        /// Its row, from 0.
+        row: usize,
+        /// Its column, from 0.
+        column: usize,
+    },
     /// A fraction cannot be held in 16 bits.
     #[error("a rate must be 0, or from 1/65536 to 1")]
     NotARate,

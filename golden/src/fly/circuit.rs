@@ -1,10 +1,12 @@
 //! The three stages together.
 
+use rayon::prelude::*;
+
 use super::{FlyHash, Habituation, ReadOut, Tag};
 use crate::Error;
 
 /// Habituation, the hash and a read-out in a row. The first and the last are optional, and hold
-/// all that is learned. Only [`learn`](Self::learn) changes them.
+/// all that is learned. Only learning changes them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fly {
     habituation: Option<Habituation>,
@@ -128,6 +130,53 @@ impl Fly {
             Some(habituation) => self.hash.tag(&habituation.adapt(sample)?)?,
             None => self.hash.tag(sample)?,
         };
+        self.learn_tag(tag, target)
+    }
+
+    /// [`query`](Self::query) for each sample, on all threads.
+    ///
+    /// # Errors
+    /// If a sample has the wrong length.
+    pub fn query_batch<S: AsRef<[u8]> + Sync>(&self, samples: &[S]) -> Result<Vec<Answer>, Error> {
+        let query = |sample: &S| self.query(sample.as_ref());
+        samples.par_iter().map(query).collect()
+    }
+
+    /// [`learn`](Self::learn) for each sample and its target in turn, hashing on all threads.
+    ///
+    /// # Errors
+    /// If a length is wrong or a target is out of range. Nothing then changes.
+    pub fn learn_batch<S: AsRef<[u8]> + Sync>(
+        &mut self,
+        samples: &[S],
+        targets: &[usize],
+    ) -> Result<Vec<Answer>, Error> {
+        Error::check_length("targets", samples.len(), targets.len())?;
+        for (sample, &target) in samples.iter().zip(targets) {
+            Error::check_length(
+                "bytes in a sample",
+                self.sample_bytes(),
+                sample.as_ref().len(),
+            )?;
+            Error::check_range("the target", target, 0..=self.max_target())?;
+        }
+        let tags = match &mut self.habituation {
+            Some(habituation) => {
+                let filtered = samples
+                    .iter()
+                    .map(|sample| habituation.adapt(sample.as_ref()));
+                self.hash
+                    .tag_batch(&filtered.collect::<Result<Vec<_>, _>>()?)?
+            }
+            None => self.hash.tag_batch(samples)?,
+        };
+        let lessons = tags.into_iter().zip(targets);
+        lessons
+            .map(|(tag, &target)| self.learn_tag(tag, target))
+            .collect()
+    }
+
+    fn learn_tag(&mut self, tag: Tag, target: usize) -> Result<Answer, Error> {
         let read_out = self.read_out_mut();
         let scores = read_out.map_or(Ok(Vec::new()), |read_out| read_out.learn(&tag, target))?;
         Ok(Answer { tag, scores })

@@ -2,6 +2,7 @@
 
 use std::ops::AddAssign;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::competition::Sum;
@@ -145,6 +146,15 @@ impl FlyHash {
         } else {
             competition.winners(&self.sums::<u32>(sample)?, winners)
         })
+    }
+
+    /// The tag of each sample, on all threads.
+    ///
+    /// # Errors
+    /// If a sample does not have `inputs` bytes.
+    pub fn tag_batch<S: AsRef<[u8]> + Sync>(&self, samples: &[S]) -> Result<Vec<Tag>, Error> {
+        let tag = |sample: &S| self.tag(sample.as_ref());
+        samples.par_iter().map(tag).collect()
     }
 
     /// DenseFly: a bit for every cell, set if its sum over the centred sample is above 0, which

@@ -3,7 +3,8 @@
 //! A sample is a string of bytes. [`Habituation`] takes away its steady background, [`FlyHash`]
 //! makes it a sparse [`Tag`], and a [`ReadOut`] holds weights for each cell, from which novelty,
 //! counts, classes or a function's value are read. [`Fly`] is the three together, which the
-//! hardware repeats bit for bit; `docs/fly.md` states the arithmetic.
+//! hardware repeats bit for bit; `docs/fly.md` states the arithmetic. [`Receptors`] suit
+//! it to a few sensors, and [`Affinities`] is the matching algorithm, which runs in software only.
 //!
 //! ```
 //! use kenyon_golden::fly::{Fly, FlyHash, HashSettings, ReadOut, ReadOutSettings};
@@ -27,9 +28,11 @@ mod competition;
 mod habituation;
 mod hash;
 mod learned;
+mod matching;
 mod perceptron;
 mod rate;
 mod read_out;
+mod receptors;
 mod rule;
 mod tag;
 mod tag_index;
@@ -40,9 +43,11 @@ pub use competition::Competition;
 pub use habituation::{Habituation, HabituationSettings};
 pub use hash::{FlyHash, HashSettings};
 pub use learned::LearnedCells;
+pub use matching::{Affinities, Matching};
 pub use perceptron::Perceptron;
 pub use rate::Rate;
 pub use read_out::ReadOut;
+pub use receptors::Receptors;
 pub use rule::{Change, ReadOutSettings, Rule, Summary};
 pub use tag::Tag;
 pub use tag_index::{Neighbour, TagIndex};
