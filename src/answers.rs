@@ -5,7 +5,8 @@ use std::sync::Once;
 
 use serde::Serialize;
 
-use crate::{Error, Result, console};
+use crate::console::{self, Console};
+use crate::{Error, Result};
 
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -44,6 +45,14 @@ enum Format<'a> {
 }
 
 impl<'a> Answers<'a> {
+    /// CSV, or JSON if `console` asks for that.
+    pub fn new(out: &'a mut dyn Write, columns: Vec<String>, console: Console) -> Result<Self> {
+        match console.json {
+            true => Ok(Self::json(out, columns)),
+            false => Self::csv(out, columns),
+        }
+    }
+
     /// CSV, with a header of `row` and `columns`.
     pub fn csv(out: &'a mut dyn Write, columns: Vec<String>) -> Result<Self> {
         let mut builder = csv::WriterBuilder::new();

@@ -111,11 +111,20 @@ impl Marker {
         self.accuracy.add(class.is_some() && class == answer);
     }
 
-    /// Tells the user the accuracy, if any row had a label.
-    pub fn conclude(&self) {
+    /// The accuracy, if any row had a label.
+    pub fn accuracy(&self) -> Option<Accuracy> {
+        Some(self.accuracy).filter(|accuracy| accuracy.rows > 0)
+    }
+
+    /// Tells the user of the labels that had no class.
+    pub fn note_unknown(&self) {
         note_unknown(self.unknown.iter(), &self.file);
-        if self.accuracy.rows > 0 {
-            let accuracy = self.accuracy;
+    }
+
+    /// Tells the user that, and the accuracy.
+    pub fn conclude(&self) {
+        self.note_unknown();
+        if let Some(accuracy) = self.accuracy() {
             note(format_args!(
                 "accuracy on the file's own labels: {accuracy}"
             ));

@@ -22,23 +22,23 @@ use crate::{Error, Result};
 /// The rows that are taught together.
 const BATCH: usize = 64;
 
-/// Teach a classifier with `learn = true` labelled rows; new labels add classes
+/// Teach more rows to a fly, or to a classifier with `learn = true`; new labels add classes
 #[derive(clap::Args)]
 pub struct Args {
     /// The design file, or its folder
     design: PathBuf,
-    /// The labelled rows, which are taught in their order
-    data: PathBuf,
+    /// The rows, which are taught in their order
+    pub(super) data: PathBuf,
     /// The folder for the design after learning, which may be the design's own
     #[arg(long, value_name = "DIR")]
-    out: PathBuf,
+    pub(super) out: PathBuf,
     #[command(flatten)]
-    on: OnFlags,
+    pub(super) on: OnFlags,
     /// Labels such as `Fire` and `fire`, or `2` and `2.0`, are different classes
     #[arg(long)]
-    exact_labels: bool,
+    pub(super) exact_labels: bool,
     #[command(flatten)]
-    reading: ReadOptions,
+    pub(super) reading: ReadOptions,
 }
 
 /// A model after its lessons, and its answer to each sample before that sample's lesson.
@@ -47,11 +47,14 @@ type Taught = (Classifier, Vec<Option<Answer>>);
 impl Args {
     pub(super) fn run(self, console: Console) -> Result<()> {
         let stored = StoredDesign::open(&self.design)?;
+        if let Some(fly) = (stored.design() as &dyn Any).downcast_ref() {
+            return super::fly::learn::run(&self, fly, console);
+        }
         let design = (stored.design() as &dyn Any).downcast_ref::<ClassifierDesign>();
         let design = design.filter(|design| design.classifier().classes().learning.is_some());
         let design = design.ok_or_else(|| {
             Error::input(format!("{} does not learn", stored.path().display()))
-                .help("train a classifier with `--learn`, or set `learn = true` in one")
+                .help("train a fly, or a classifier with `--learn`, or set `learn = true` in one")
         })?;
         let folder = OutputFolder::claim(&self.out, WRITER, &FILE_NAMES)?;
         let (samples, names) = design.read_samples(&self.data, true, &self.reading)?;

@@ -4,8 +4,10 @@ pub mod build;
 pub mod cosim;
 mod doctor;
 mod export;
+mod fly;
 pub mod generate;
 mod learn;
+mod matching;
 mod mutate;
 mod new;
 pub mod query;
@@ -45,6 +47,7 @@ enum Command {
     Learn(learn::Args),
     Query(query::Args),
     Export(export::Args),
+    Match(matching::Args),
     Generate(generate::Args),
     Cosim(cosim::Args),
     Mutate(mutate::Args),
@@ -63,6 +66,7 @@ impl Command {
             Self::Learn(args) => args.run(console),
             Self::Query(args) => args.run(console),
             Self::Export(args) => args.run(console),
+            Self::Match(args) => args.run(console),
             Self::Generate(args) => args.run(console),
             Self::Cosim(args) => args.run(console),
             Self::Mutate(args) => args.run(console),

@@ -87,11 +87,7 @@ pub fn query(
         On::Golden => None,
         _ => Some(Running::start(stored.engine()?, on, &queries.load()?)?),
     };
-    let columns = stored.design().columns();
-    let mut answers = match console.json {
-        true => Answers::json(out, columns),
-        false => Answers::csv(out, columns)?,
-    };
+    let mut answers = Answers::new(out, stored.design().columns(), console)?;
     in_batches(queries.remaining(), |most| {
         let mut ask = (hardware.as_mut()).map(|hardware| |sent: &[Request]| hardware.ask(sent));
         let ask = ask.as_mut().map(|ask| ask as &mut Ask);
@@ -105,10 +101,7 @@ pub fn query(
 }
 
 /// Calls `answer` with a number of rows until it answers none.
-pub(super) fn in_batches(
-    rows: Option<usize>,
-    mut answer: impl FnMut(usize) -> Result<usize>,
-) -> Result<()> {
+fn in_batches(rows: Option<usize>, mut answer: impl FnMut(usize) -> Result<usize>) -> Result<()> {
     // On a terminal the answers themselves show progress, and a bar would cut into them.
     let rows = rows.filter(|_| !io::stdout().is_terminal());
     let progress = rows.map(|rows| Progress::counting("Answering", rows));

@@ -1,4 +1,4 @@
-//! `kenyon train`: from a user's data to a classifier design.
+//! `kenyon train`: from a user's data to a classifier design, or a fly.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -7,28 +7,31 @@ use indicatif::HumanCount;
 use kenyon_fpga::Board;
 use serde::Serialize;
 
-use crate::Result;
 use crate::console::{self, Console, counted};
 use crate::data::{ReadOptions, quoted};
-use crate::design::Design;
 use crate::design::classifier::{ClassifierDesign, FILE_NAMES};
+use crate::design::{Design, fly};
 use crate::output::OutputFolder;
 use crate::prepare::{ColumnOptions, Split, TrainingSet};
 use crate::progress::Progress;
 use crate::score::{Accuracy, Confusion, TestSet};
 use crate::train::{self, ModelOptions};
+use crate::{Error, Result};
 
-/// Train a classifier on a table or on texts, and write its design
+/// Train a classifier or a fly on a table or on texts, and write its design
 #[derive(clap::Args)]
 pub struct Args {
     /// CSV, TSV, ARFF, IDX or .npy, plain or gzipped; a folder with a text file for each class; or -
-    data: PathBuf,
+    pub(super) data: PathBuf,
     /// The folder for the design
     #[arg(long, value_name = "DIR")]
-    out: PathBuf,
+    pub(super) out: PathBuf,
+    /// What to train [default: a classifier, unless one of the fly's flags is given]
+    #[arg(long, value_parser = ["classifier", "fly"])]
+    engine: Option<String>,
     /// Labelled rows to measure accuracy on [default: a share of DATA, kept from training]
     #[arg(long, value_name = "DATA")]
-    test: Option<PathBuf>,
+    pub(super) test: Option<PathBuf>,
     /// Their labels, if they have a file of their own
     #[arg(long, value_name = "FILE", requires = "test")]
     test_labels: Option<PathBuf>,
@@ -36,11 +39,13 @@ pub struct Args {
     #[arg(long, value_name = "SHARE", default_value_t = 0.2, conflicts_with = "test", value_parser = share)]
     holdout: f64,
     #[command(flatten)]
-    columns: ColumnOptions,
+    pub(super) columns: ColumnOptions,
     #[command(flatten)]
-    model: ModelOptions,
+    pub(super) model: ModelOptions,
     #[command(flatten)]
-    reading: ReadOptions,
+    pub(super) fly: fly::Settings,
+    #[command(flatten)]
+    pub(super) reading: ReadOptions,
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {
@@ -48,31 +53,53 @@ fn share(text: &str) -> Result<f64, &'static str> {
     share.ok_or("give a share from 0 to below 1, such as 0.2")
 }
 
-/// Who writes a classifier's files. `learn` goes by this name too, so that it can update them.
+/// Who writes a trained design's files. `learn` goes by this name too, so that it can update them.
 pub(super) const WRITER: &str = "train";
 
 impl Args {
     pub(super) fn run(self, console: Console) -> Result<()> {
-        let folder = OutputFolder::claim(&self.out, WRITER, &FILE_NAMES)?;
-        // A misspelt board is refused before any reading.
-        self.model.board.as_deref().map(Board::find).transpose()?;
-        let split = match self.test {
+        match (self.engine.as_deref(), self.fly != fly::Settings::default()) {
+            (Some("fly"), _) | (None, true) => super::fly::train::run(&self, console),
+            (_, true) => Err(Error::input("the fly's flags need `--engine fly`")),
+            (_, false) if self.model.capacity.is_some() && !self.model.learn => {
+                Err(Error::input("a classifier's `--capacity` needs `--learn`"))
+            }
+            (_, false) => self.train_classifier(console),
+        }
+    }
+
+    pub(super) fn split(&self) -> Split {
+        match self.test {
             Some(_) => Split::None,
             None => Split::Stratified {
                 share: self.holdout,
                 seed: self.model.seed,
             },
-        };
+        }
+    }
+
+    pub(super) fn test_reading(&self) -> ReadOptions {
+        ReadOptions {
+            labels: self.test_labels.clone(),
+            ..self.reading.clone()
+        }
+    }
+
+    pub(super) fn tested_on(&self) -> String {
+        match &self.test {
+            Some(path) => format!("on {}", path.display()),
+            None => "on rows kept from training".into(),
+        }
+    }
+
+    fn train_classifier(self, console: Console) -> Result<()> {
+        let folder = OutputFolder::claim(&self.out, WRITER, &FILE_NAMES)?;
+        // A misspelt board is refused before any reading.
+        self.model.board.as_deref().map(Board::find).transpose()?;
         let reading = Progress::waiting(format!("Reading {}", self.data.display()));
-        let set = TrainingSet::read(&self.data, &self.reading, &self.columns, split)?;
+        let set = TrainingSet::read(&self.data, &self.reading, &self.columns, self.split())?;
         let test = match &self.test {
-            Some(path) => {
-                let options = ReadOptions {
-                    labels: self.test_labels.clone(),
-                    ..self.reading.clone()
-                };
-                TestSet::read(path, &set, &options)?
-            }
+            Some(path) => TestSet::read(path, &set, &self.test_reading())?,
             None => TestSet::held_out(&set),
         };
         drop(reading);
@@ -147,10 +174,7 @@ impl Report {
             baseline: confusion.baseline(majority),
             majority_label: set.labels.name(majority).into(),
             confusion,
-            tested_on: match &args.test {
-                Some(path) => format!("on {}", path.display()),
-                None => "on rows kept from training".into(),
-            },
+            tested_on: args.tested_on(),
         }
     }
 }

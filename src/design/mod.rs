@@ -5,11 +5,13 @@
 
 pub mod classifier;
 mod file;
+pub mod fly;
 mod keys;
 mod phasor;
 mod resonator;
 mod search;
 mod stored;
+mod tables;
 
 use std::any::Any;
 use std::path::{Path, PathBuf};
@@ -26,7 +28,7 @@ pub use keys::{Integer, Keys, Value};
 pub use stored::{FORMAT, StoredDesign};
 
 /// Every engine that a design can name.
-pub const ENGINES: &[EngineKind] = &[search::KIND, resonator::KIND, classifier::KIND];
+pub const ENGINES: &[EngineKind] = &[search::KIND, resonator::KIND, classifier::KIND, fly::KIND];
 
 /// What `engine = "…"` selects.
 pub struct EngineKind {
@@ -71,6 +73,11 @@ pub trait Design: Any {
         None
     }
 
+    /// Whether it takes `--learn`.
+    fn learns_from_queries(&self) -> bool {
+        false
+    }
+
     /// Whether it takes `--items`.
     fn filling(&self) -> Filling {
         Filling::Never
@@ -104,6 +111,9 @@ pub struct InputOptions {
     /// Items to write first, into a search design that has room for them (.npy)
     #[arg(long, value_name = "FILE")]
     pub items: Option<PathBuf>,
+    /// Let a fly learn each row after answering it; the stored design stays as it is
+    #[arg(long)]
+    pub learn: bool,
     /// How to read a table or a text.
     #[command(flatten)]
     pub reading: ReadOptions,

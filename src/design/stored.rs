@@ -77,6 +77,10 @@ impl StoredDesign {
             return Err(Error::input(format!("{design} has no room for `--items`"))
                 .help("items are written into a search design whose `capacity` leaves room"));
         }
+        if options.learn && !self.design.learns_from_queries() {
+            return Err(Error::input("`--learn` is for fly designs")
+                .help("`kenyon learn` teaches a classifier"));
+        }
         let _progress = Progress::waiting(format!("Reading {}", path.display()));
         self.design.read_queries(path, options)
     }

@@ -130,6 +130,10 @@ impl OutputFolder {
         let staging = self.staging()?;
         let staged = staging.path();
         let new = files.stage(staged).map_err(failed)?;
+        // A file that takes another's place must be on the disk first, or a power cut loses both.
+        for name in new.keys().filter(|name| folder.join(name).exists()) {
+            (File::open(staged.join(name)).and_then(|file| file.sync_all())).map_err(failed)?;
+        }
 
         fs::create_dir_all(&folder).map_err(failed)?;
         // Commands that share a folder take turns, where the file system has locks.

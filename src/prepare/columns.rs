@@ -3,7 +3,7 @@
 use kenyon_golden::classifier::FeatureWeights;
 use serde::{Deserialize, Serialize};
 
-use super::Scale;
+use super::{Goal, Scale};
 use crate::data::moment::DateOrder;
 
 /// A column of the training data.
@@ -83,6 +83,8 @@ pub struct Columns {
     pub missing: Vec<String>,
     /// A weight for each byte of a sample, which is applied last.
     pub weights: Option<FeatureWeights>,
+    /// What the labels are for.
+    pub goal: Goal,
 }
 
 impl Columns {

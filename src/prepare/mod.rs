@@ -5,6 +5,7 @@
 
 mod coder;
 mod columns;
+mod goal;
 mod kinds;
 mod labels;
 mod matching;
@@ -18,6 +19,7 @@ mod table;
 mod training;
 
 pub use columns::{Column, Columns, Rule};
+pub use goal::Goal;
 pub use labels::Labels;
 pub use roles::ColumnOptions;
 pub use samples::{Sample, Samples};

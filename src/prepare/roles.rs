@@ -1,5 +1,6 @@
 //! Which column holds the labels, and what the flags say of the others.
 
+use super::Goal;
 use crate::Result;
 use crate::data::{Content, LABEL_NAMES, Origin, fold};
 
@@ -25,6 +26,9 @@ pub struct ColumnOptions {
     /// Labels such as `Fire` and `fire`, or `2` and `2.0`, are different classes
     #[arg(long)]
     pub exact_labels: bool,
+    /// What the labels are for.
+    #[arg(skip)]
+    pub goal: Goal,
 }
 
 /// What a column is for.
@@ -53,8 +57,8 @@ impl ColumnOptions {
             .collect()
     }
 
-    /// The role of each column, and the column of labels.
-    pub(super) fn roles(&self, origin: &Origin) -> Result<(Vec<Role>, usize)> {
+    /// The role of each column, and the column of labels if they are needed.
+    pub(super) fn roles(&self, origin: &Origin) -> Result<(Vec<Role>, Option<usize>)> {
         let headings = origin.headings();
         let declared = |content| {
             if content == Content::Categories {
@@ -84,6 +88,16 @@ impl ColumnOptions {
                 }
             }
         }
+        if self.goal == Goal::Nothing {
+            if let Some(label) = self.marked_label(origin, &roles)? {
+                origin.note(format_args!(
+                    "{} holds labels, so it is left out",
+                    origin.column(label)
+                ));
+                roles[label] = Role::Label;
+            }
+            return Ok((roles, None));
+        }
         let label = self.label_column(origin, &roles)?;
         roles[label] = Role::Label;
 
@@ -106,38 +120,36 @@ impl ColumnOptions {
             roles.fill(Role::Ignored);
             (roles[only], roles[label]) = (Role::Text, Role::Label);
         }
-        Ok((roles, label))
+        Ok((roles, Some(label)))
+    }
+
+    /// The column that a flag, the format or its name marks as the labels.
+    fn marked_label(&self, origin: &Origin, roles: &[Role]) -> Result<Option<usize>> {
+        if let Some(label) = &self.label {
+            return origin.find("`--label`", label).map(Some);
+        }
+        let headings = origin.headings();
+        let named =
+            |name| candidates(origin, roles).find(|&column| fold(&headings[column].name) == name);
+        let own = (headings.iter()).position(|heading| heading.content == Content::Labels);
+        Ok(own.or_else(|| LABEL_NAMES.into_iter().find_map(named)))
     }
 
     fn label_column(&self, origin: &Origin, roles: &[Role]) -> Result<usize> {
-        let headings = origin.headings();
-        if let Some(label) = &self.label {
-            return origin.find("`--label`", label);
-        }
-        if let Some(column) = headings
-            .iter()
-            .position(|heading| heading.content == Content::Labels)
+        let holds = |column: usize| origin.headings()[column].content;
+        let marked = self.marked_label(origin, roles)?;
+        if let Some(column) =
+            marked.filter(|&column| self.label.is_some() || holds(column) == Content::Labels)
         {
             return Ok(column);
         }
         let open: Vec<usize> = candidates(origin, roles).collect();
-        let named = |name| {
-            open.iter()
-                .copied()
-                .find(|&column| fold(&headings[column].name) == name)
-        };
-        let holds = |column: usize| headings[column].content;
-        let column = LABEL_NAMES
-            .into_iter()
-            .find_map(named)
-            .or(match *open.as_slice() {
-                [first, last]
-                    if holds(last) == Content::Prose && holds(first) != Content::Prose =>
-                {
-                    Some(first)
-                }
-                _ => open.last().copied(),
-            });
+        let column = marked.or(match *open.as_slice() {
+            [first, last] if holds(last) == Content::Prose && holds(first) != Content::Prose => {
+                Some(first)
+            }
+            _ => open.last().copied(),
+        });
         let column = column.ok_or_else(|| origin.error("no column is left for the labels"))?;
         origin.note(format_args!(
             "the labels are {}; `--label` names another",

@@ -16,6 +16,8 @@ use crate::data::{Cell, Origin, Spelling, listed, quoted};
 
 /// A column keeps this many categories, the commonest.
 const MAX_CATEGORIES: usize = 64;
+/// So many rising numbers in a row are no accident.
+const FEWEST_TICKS: usize = 20;
 
 /// Each column's rule, with scales and categories still to be learned.
 pub fn choose(
@@ -188,6 +190,38 @@ pub fn learn(rules: &mut [Rule], table: &Table, train: &[usize], origin: &Origin
             origin.note(format_args!(
                 "{column} keeps its {MAX_CATEGORIES} commonest categories, and not {rare}"
             ));
+        }
+    }
+}
+
+/// Leaves out dates, times and numbers that only rise, unless nothing else is left. Without labels
+/// to say that they do not matter, they would make every later row novel.
+pub fn leave_out_clocks(roles: &mut [Role], table: &Table, spelling: &Spelling, origin: &Origin) {
+    let rows = table.places.len();
+    let is_clock = |&column: &usize| {
+        let cells = &table.columns[column];
+        let rises =
+            |pair| matches!(pair, (Cell::Number(earlier), Cell::Number(later)) if earlier < later);
+        match kinds::kind(cells, &origin.headings()[column].name, rows, spelling) {
+            Kind::Feature(Rule::Date { .. } | Rule::Time {}) => true,
+            _ => rows >= FEWEST_TICKS && cells.iter().zip(cells.iter().skip(1)).all(rises),
+        }
+    };
+    let features = (0..roles.len()).filter(|&column| roles[column] == Role::Feature);
+    let (clocks, others): (Vec<_>, Vec<_>) = features.partition(is_clock);
+    if !others.is_empty() {
+        clocks
+            .iter()
+            .for_each(|&column| roles[column] = Role::Ignored);
+        note_columns(origin, "taken for a clock, so left out", &clocks);
+    }
+}
+
+/// Makes room on every scale for values beyond any that training saw.
+pub fn widen(rules: &mut [Rule]) {
+    for rule in rules {
+        if let Rule::Number { scale, .. } = rule {
+            *scale = scale.widened();
         }
     }
 }

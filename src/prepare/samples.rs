@@ -6,9 +6,9 @@ use std::path::Path;
 use indexmap::IndexSet;
 use kenyon_golden::classifier::FeatureWeights;
 
-use super::Columns;
 use super::coder::{Coder, Step};
 use super::matching::Matching;
+use super::{Columns, Goal};
 use crate::Result;
 use crate::data::{Cell, Expected, Field, ReadOptions, Row, Rows};
 
@@ -87,6 +87,21 @@ impl Samples {
         self.slices(0..self.len())
     }
 
+    /// Every sample, its label being a place in `names`.
+    pub fn named<'a>(&'a self, names: &'a [impl AsRef<str>]) -> Vec<Sample<'a>> {
+        let sample = |index| self.get(index, |label| names[label].as_ref());
+        (0..self.len()).map(sample).collect()
+    }
+
+    fn get<'a>(&'a self, index: usize, name: impl Fn(usize) -> &'a str) -> Sample<'a> {
+        let entry = &self.entries[index];
+        Sample {
+            row: entry.row,
+            bytes: &self.bytes[entry.bytes.clone()],
+            label: self.label(index).map(name),
+        }
+    }
+
     /// A sample's row in its file, counted from 0.
     pub fn row(&self, index: usize) -> usize {
         self.entries[index].row
@@ -134,12 +149,7 @@ impl Named {
     }
 
     pub fn get(&self, index: usize) -> Sample<'_> {
-        let entry = &self.samples.entries[index];
-        Sample {
-            row: entry.row,
-            bytes: &self.samples.bytes[entry.bytes.clone()],
-            label: entry.label.map(|label| &*self.names[label as usize]),
-        }
+        self.samples.get(index, |label| &self.names[label])
     }
 
     /// About how many bytes of memory it takes.
@@ -181,9 +191,9 @@ pub(super) fn scan(
 
     let (mut row, mut sample, mut any) = (Row::default(), Vec::new(), false);
     while rows.read(&mut row)? {
-        let name = label.and_then(|column| rows.label(&row, column));
+        let name = label.and_then(|column| columns.goal.label(&rows, &row, column));
         if let (true, Some(column), None) = (labelled, label, &name) {
-            rows.reject_unlabelled(&row, column)?;
+            Goal::reject(&mut rows, &row, column)?;
             continue;
         }
         let cell = |step: &Step<'_>| match row.field(step.column) {

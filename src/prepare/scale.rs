@@ -77,6 +77,20 @@ impl Scale {
         self.0.len() == 1
     }
 
+    /// The same shape on the middle two thirds of the codes, and a quarter of its range more on
+    /// each side. A constant gets 1% of itself, or at least 0.01.
+    pub(super) fn widened(&self) -> Self {
+        let (low, high) = (self.0[0].0, self.0[self.0.len() - 1].0);
+        let (margin, top) = match self.is_constant() {
+            true => (low.abs().max(1.0) / 100.0, 0.0),
+            false => (high / 4.0 - low / 4.0, 1.0),
+        };
+        let mut points = vec![((low - margin).max(f64::MIN), -0.25)];
+        points.extend((self.0.iter()).map(|&(value, code)| (value, f64::from(code) / 255.0)));
+        points.push(((high + margin).min(f64::MAX), top + 0.25));
+        Self::through(points)
+    }
+
     /// Rounds `(value, height)` pairs, both rising, to points whose codes run from 0 to 255.
     fn through(mut points: Vec<(f64, f64)>) -> Self {
         points.dedup_by(|later, earlier| later.0 <= earlier.0);

@@ -5,6 +5,7 @@
 
 use indexmap::IndexSet;
 
+use super::Goal;
 use super::roles::Role;
 use crate::Result;
 use crate::data::{Cell, Row, Rows};
@@ -84,7 +85,7 @@ impl Cells {
     }
 }
 
-/// The rows that have a label. Labels and texts are kept as words, and ignored columns are empty.
+/// The rows that have a label, if one is needed. Labels and texts are kept as words, and ignored columns are empty.
 pub struct Table {
     pub columns: Vec<Cells>,
     /// Where each row is in its file.
@@ -92,12 +93,13 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn read(rows: &mut Rows, roles: &[Role], label: usize) -> Result<Self> {
+    pub fn read(rows: &mut Rows, roles: &[Role], label: Option<usize>, goal: Goal) -> Result<Self> {
         let mut columns: Vec<Cells> = roles.iter().map(|_| Cells::default()).collect();
         let (mut places, mut row) = (Vec::new(), Row::default());
         while rows.read(&mut row)? {
-            if rows.label(&row, label).is_none() {
-                rows.reject_unlabelled(&row, label)?;
+            let name = label.and_then(|column| goal.label(rows, &row, column));
+            if let (Some(column), None) = (label, &name) {
+                Goal::reject(rows, &row, column)?;
                 continue;
             }
             places.push(row.place);
@@ -106,7 +108,8 @@ impl Table {
                     Role::Feature | Role::Category => {
                         cells.push(rows.spelling.cell(row.field(column)))
                     }
-                    Role::Label | Role::Text => cells.push(Cell::Word(&row.field(column).text())),
+                    Role::Label => cells.push(name.as_deref().map_or(Cell::Missing, Cell::Word)),
+                    Role::Text => cells.push(Cell::Word(&row.field(column).text())),
                     Role::Ignored => {}
                 }
             }

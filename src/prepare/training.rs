@@ -7,7 +7,7 @@ use kenyon_golden::classifier::{Classes, MAX_LENGTH};
 use super::coder::{Coder, Step};
 use super::roles::Role;
 use super::table::{Cells, Table};
-use super::{Column, ColumnOptions, Columns, Labels, Rule, Samples, Split, labels, rules};
+use super::{Column, ColumnOptions, Columns, Goal, Labels, Rule, Samples, Split, labels, rules};
 use crate::Result;
 use crate::console::counted;
 use crate::data::{Content, Expected, Origin, ReadOptions, Rows};
@@ -19,7 +19,7 @@ const FEW_CLASSES: usize = 20;
 pub struct TrainingSet {
     /// The rules, which were learned from `train` alone.
     pub columns: Columns,
-    /// The classes.
+    /// The classes, or the different values.
     pub labels: Labels,
     /// The rows to train on.
     pub train: Samples,
@@ -40,7 +40,8 @@ impl TrainingSet {
             ..Expected::default()
         };
         let mut rows = Rows::open(path, &expected, read)?;
-        if rows.origin.headings().len() == 1 {
+        let goal = options.goal;
+        if rows.origin.headings().len() == 1 && goal != Goal::Nothing {
             let advice =
                 "if spaces or another character part the cells, name it with `--separator`";
             return Err(rows
@@ -48,8 +49,8 @@ impl TrainingSet {
                 .error("the table has only one column")
                 .help(advice));
         }
-        let (roles, label) = options.roles(&rows.origin)?;
-        let table = Table::read(&mut rows, &roles, label)?;
+        let (mut roles, label) = options.roles(&rows.origin)?;
+        let table = Table::read(&mut rows, &roles, label, goal)?;
         let Rows {
             mut origin,
             spelling,
@@ -58,20 +59,37 @@ impl TrainingSet {
         if table.places.is_empty() {
             return Err(origin.error("there are no rows of data"));
         }
-        let label_cells = &table.columns[label];
-        check_labels(label_cells, label, table.places.len(), options, &origin)?;
+        let no_labels = Cells::default();
+        let label_cells = label.map_or(&no_labels, |label| &table.columns[label]);
+        match (goal, label) {
+            (Goal::Classes, Some(label)) => {
+                check_labels(label_cells, label, table.places.len(), options, &origin)?
+            }
+            (Goal::Nothing, _) => rules::leave_out_clocks(&mut roles, &table, &spelling, &origin),
+            _ => {}
+        }
 
         let mut rules = rules::choose(&table, &roles, options, &spelling, &origin)?;
         let kept = rules::readable_rows(&table, &rules, &spelling, &mut origin)?;
-        let spellings = label_cells.word_counts(kept.iter().copied());
-        let labels = Labels::of(spellings, options.exact_labels, &origin);
+        let labels = match goal {
+            Goal::Classes => Labels::of(
+                label_cells.word_counts(kept.iter().copied()),
+                options.exact_labels,
+                &origin,
+            ),
+            Goal::Values | Goal::Nothing => label_cells.words().collect(),
+        };
         let classes: Vec<_> = label_cells
             .words()
             .map(|word| labels.find(word, options.exact_labels))
             .collect();
         let class_of = |row| label_cells.word_index(row).and_then(|word| classes[word]);
-        let [train, held_out] = split.apply(&kept, class_of);
+        let [train, held_out] =
+            split.apply(&kept, |row| class_of(row).filter(|_| goal == Goal::Classes));
         rules::learn(&mut rules, &table, &train, &origin);
+        if goal == Goal::Nothing {
+            rules::widen(&mut rules);
+        }
 
         let names = origin.headings().iter().map(|heading| heading.name.clone());
         let mut list: Vec<Column> = names
@@ -91,6 +109,7 @@ impl TrainingSet {
             list,
             missing: read.missing.clone(),
             weights: None,
+            goal,
         };
         check_size(&columns, &origin)?;
 

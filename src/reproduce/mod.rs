@@ -6,7 +6,7 @@ mod figure;
 mod olshausen;
 mod picture;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(crate) use figure::shown;
 pub use figure::{Figure, Target};
@@ -39,6 +39,15 @@ pub struct Context<'a> {
     pub data: &'a Path,
     /// Where long work says how far it is.
     pub progress: &'a Progress,
+}
+
+impl Context<'_> {
+    /// The folder of Fashion-MNIST: among the data sets, or where Debian's package puts it.
+    pub fn fashion_mnist(&self) -> Option<PathBuf> {
+        let folders = [self.data, Path::new("/usr/share/datasets")];
+        let folders = folders.map(|folder| folder.join("fashion-mnist"));
+        folders.into_iter().find(|folder| folder.is_dir())
+    }
 }
 
 /// What an experiment found.

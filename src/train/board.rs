@@ -63,14 +63,16 @@ fn largest(
 
 /// Whether the hardware of `classifier` has room on `board`, going by its memories.
 pub fn holds(board: &Board, classifier: &Classifier) -> bool {
-    let device = board.device();
-    let fits = |engine: ClassifierEngine| {
-        let module = engine.module();
-        board.block_rams_for(&module) <= device.block_rams
-            && Build::new(&module, engine.protocol(), board, None).is_ok()
-    };
-    classifier.classes().memory_bits() as u64 <= device.block_ram_bits()
-        && ClassifierEngine::new(classifier.clone(), &Hardware::default()).is_ok_and(fits)
+    let engine = || ClassifierEngine::new(classifier.clone(), &Hardware::default());
+    classifier.classes().memory_bits() as u64 <= board.device().block_ram_bits()
+        && engine().is_ok_and(|engine| has_room(board, &engine))
+}
+
+/// Whether `engine` has room on `board`, going by its memories.
+pub fn has_room(board: &Board, engine: &dyn Engine) -> bool {
+    let module = engine.module();
+    board.block_rams_for(&module) <= board.device().block_rams
+        && Build::new(&module, engine.protocol(), board, None).is_ok()
 }
 
 pub fn too_large(job: &Job<'_>, board: &Board) -> Error {

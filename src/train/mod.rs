@@ -1,6 +1,7 @@
-//! From prepared samples to a classifier design.
+//! From prepared samples to a classifier design. [`fly`] makes the other kind.
 
 mod board;
+pub mod fly;
 mod options;
 
 use std::borrow::Cow;

@@ -36,8 +36,8 @@ pub struct ModelOptions {
     /// Make a design that goes on learning, on the chip too
     #[arg(long)]
     pub learn: bool,
-    /// The classes that it has room for [default: 4 more than the data has]
-    #[arg(long, value_name = "N", requires = "learn", value_parser = within(1, Classes::MAX_COUNT))]
+    /// The classes that it has room for [default: those of the data, and for a classifier 4 more]
+    #[arg(long, value_name = "N", value_parser = within(1, Classes::MAX_COUNT))]
     pub capacity: Option<usize>,
     /// The bits of its counters, 5 to 8 [default: 8]
     #[arg(long, value_name = "N", requires = "learn", value_parser = counter_bits())]

@@ -9,9 +9,9 @@ use std::time::Duration;
 use crate::sandbox::{Outcome, Sandbox, assert_mentions};
 
 /// A starter design, with the lines of its queries and of their answers.
-fn starter(engine: &str) -> (Sandbox, String, String) {
+fn starter() -> (Sandbox, String, String) {
     let sandbox = Sandbox::new();
-    sandbox.run(&format!("new {engine} design")).ok();
+    sandbox.run("new classifier design").ok();
     let answers = sandbox.run("query design design/queries.csv").ok();
     let queries = sandbox.read("design/queries.csv");
     (sandbox, queries, answers)
@@ -25,7 +25,7 @@ fn query_standard_input(sandbox: &Sandbox) -> Child {
 
 #[test]
 fn each_row_is_answered_before_the_next_is_written() {
-    let (sandbox, queries, answers) = starter("classifier");
+    let (sandbox, queries, answers) = starter();
     let mut child = query_standard_input(&sandbox);
     let (mut input, output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
     let (sender, lines) = mpsc::channel();
@@ -52,7 +52,7 @@ fn each_row_is_answered_before_the_next_is_written() {
 
 #[test]
 fn a_bad_row_ends_a_stream_after_the_answers_before_it_and_a_file_before_any() {
-    let (sandbox, queries, answers) = starter("classifier");
+    let (sandbox, queries, answers) = starter();
     let broken = format!("{queries}1\n");
     let line = format!("line {}", broken.lines().count());
     sandbox.write("broken.csv", &broken);
@@ -68,7 +68,7 @@ fn a_bad_row_ends_a_stream_after_the_answers_before_it_and_a_file_before_any() {
 #[test]
 fn a_file_longer_than_the_read_ahead_loses_no_row() {
     const ROWS: usize = 300_000;
-    let (sandbox, queries, answers) = starter("classifier");
+    let (sandbox, queries, answers) = starter();
     let (header, rows) = queries.split_once('\n').unwrap();
     let repeats = ROWS.div_ceil(rows.lines().count());
     sandbox.write("long.csv", format!("{header}\n{}", rows.repeat(repeats)));

@@ -437,3 +437,24 @@ fn learned_cells_settle_on_the_mean_direction_of_their_samples() {
     assert_eq!(restored.unwrap(), learned);
     assert!(LearnedCells::train(&[[7; 3]; 2], 5, 2, 0).is_ok());
 }
+
+#[test]
+fn a_batch_equals_its_samples_one_by_one_or_changes_nothing() {
+    let mut generator = Generator::new(9);
+    let hash = FlyHash::new(HashSettings::new(12, 200, 4, 10)).unwrap();
+    let habituation = Habituation::new(HabituationSettings::default(), 12).unwrap();
+    let classes = read_out(ReadOutSettings::associative(3), 200, 10);
+    let mut single = Fly::new(Some(habituation), hash, Some(classes)).unwrap();
+    let mut batched = single.clone();
+    let samples = Vec::from_iter((0..50).map(|_| bytes(12, 256, &mut generator)));
+    let targets = Vec::from_iter((0..50).map(|_| generator.below(3)));
+
+    assert!(batched.learn_batch(&samples[..2], &[0, 3]).is_err());
+    let lessons = samples.iter().zip(&targets);
+    let answers =
+        Vec::from_iter(lessons.map(|(sample, &target)| single.learn(sample, target).unwrap()));
+    assert_eq!(batched.learn_batch(&samples, &targets).unwrap(), answers);
+    assert_eq!(batched, single);
+    let answers = Vec::from_iter(samples.iter().map(|sample| single.query(sample).unwrap()));
+    assert_eq!(batched.query_batch(&samples).unwrap(), answers);
+}

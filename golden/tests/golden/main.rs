@@ -3,6 +3,7 @@
 mod arithmetic;
 mod encoders;
 mod fly;
+mod matching;
 mod phasor;
 mod plain;
 mod resonator;

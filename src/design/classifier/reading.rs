@@ -5,10 +5,9 @@ use kenyon_golden::classifier::{Classes, Classifier, Encoder, Encoding, FeatureW
 use kenyon_rtl::Hardware;
 
 use super::{ClassifierDesign, SPARE_CLASSES};
-use crate::data::quoted;
+use crate::design::tables::{byte_rules, read_columns, read_labels, whole_numbers};
 use crate::design::{Keys, Value};
-use crate::npy::Array;
-use crate::prepare::{Column, Columns, Labels, Rule, Scale};
+use crate::prepare::{Columns, Goal, Rule};
 use crate::{Error, Result};
 
 const TRAIN: &str = "`kenyon train DATA --out DIR` writes a whole classifier design";
@@ -19,7 +18,7 @@ pub fn read(keys: Keys<'_>, hardware: Hardware) -> Result<ClassifierDesign> {
     let encoding = keys.require("encoder", TRAIN)?.deserialize()?;
     let encoder =
         Encoder::new(dim, seed, encoding).map_err(|error| keys.blame("encoder", error.into()))?;
-    let labels = labels(keys)?;
+    let labels = read_labels(keys, Classes::MAX_COUNT)?;
     let classifier = classifier(keys, encoder, labels.count())?;
     Ok(ClassifierDesign::new(
         classifier,
@@ -27,24 +26,6 @@ pub fn read(keys: Keys<'_>, hardware: Hardware) -> Result<ClassifierDesign> {
         columns(keys, encoding)?,
         hardware,
     ))
-}
-
-fn labels(keys: Keys<'_>) -> Result<Labels> {
-    let mut labels = Labels::default();
-    for entry in keys
-        .get("labels")
-        .map_or(Ok(Vec::new()), |list| list.list(0..=Classes::MAX_COUNT))?
-    {
-        let name = entry.text()?;
-        if labels.find(name, true).is_some() {
-            return Err(entry.blame(
-                Error::input(format!("two classes are named {}", quoted(name))),
-                "the second",
-            ));
-        }
-        labels.push(name);
-    }
-    Ok(labels)
 }
 
 /// The stored classes, made to learn or not as `learn` says.
@@ -140,38 +121,16 @@ fn stored_classes(
 
 /// The values of an array with rows of `dim` bytes.
 fn bytes(file: Value<'_>, dim: usize) -> Result<Vec<u8>> {
-    let path = file.file()?;
-    let read = || {
-        let array = Array::open(&path)?;
-        if array.columns() != dim || array.rows().saturating_mul(dim) > Classes::MAX_COUNTERS {
-            let cause = format!("its shape is {:?}, and `dim` is {dim}", array.shape());
-            return Err(Error::reading(&path, cause));
-        }
-        let byte = |value: f64| match f64::from(value as u8) == value {
-            true => Ok(value as u8),
-            false => Err(Error::reading(
-                &path,
-                format!("{value} is no whole number from 0 to 255"),
-            )),
-        };
-        array.into_values()?.into_iter().map(byte).collect()
-    };
-    read().map_err(|error| file.blame(error, "named here"))
+    let rows = 0..=Classes::MAX_COUNTERS / dim;
+    Ok(whole_numbers(file, rows, dim..=dim, u8::MAX)?.1)
 }
 
 fn columns(keys: Keys<'_>, encoding: Encoding) -> Result<Columns> {
-    let missing = keys.get("missing").map(Value::deserialize).transpose()?;
-    let list = match keys.get("columns") {
-        Some(list) => (list.list(1..=1 << 21)?.into_iter())
-            .map(Value::deserialize)
-            .collect::<Result<_>>()?,
-        None => plain_columns(encoding),
+    let plain = match encoding {
+        Encoding::Ngram(ngram) if ngram.blur == 0 => vec![Rule::Text { lowercase: false }],
+        _ => byte_rules(*encoding.lengths().end()),
     };
-    let mut columns = Columns {
-        list,
-        missing: missing.unwrap_or_default(),
-        weights: None,
-    };
+    let mut columns = read_columns(keys, plain, Goal::Classes)?;
     if let Some(list) = keys.get("weights") {
         if columns.is_text() {
             return Err(keys.blame("weights", Error::input("text has no weights")));
@@ -195,26 +154,4 @@ fn columns(keys: Keys<'_>, encoding: Encoding) -> Result<Columns> {
         _ => return Ok(columns),
     };
     Err(keys.blame("columns", Error::input(fault)))
-}
-
-/// Text, or numbers that are bytes already, and then a label.
-fn plain_columns(encoding: Encoding) -> Vec<Column> {
-    let mut rules = match encoding {
-        Encoding::Ngram(ngram) if ngram.blur == 0 => vec![Rule::Text { lowercase: false }],
-        _ => vec![
-            Rule::Number {
-                scale: Scale::bytes(),
-                fill: 0.0
-            };
-            *encoding.lengths().end()
-        ],
-    };
-    rules.push(Rule::Label {});
-    rules
-        .into_iter()
-        .map(|rule| Column {
-            name: String::new(),
-            rule,
-        })
-        .collect()
 }

@@ -1,9 +1,7 @@
 //! A classifier design to its files, with every value spelled out.
 
-use serde::Serialize;
-use toml::ser::ValueSerializer;
-
 use super::{ClassifierDesign, KIND};
+use crate::design::tables::{column_lines, entry, hardware_lines};
 use crate::design::{FILE_NAME, FORMAT};
 use crate::npy;
 use crate::output::Files;
@@ -52,48 +50,9 @@ impl ClassifierDesign {
             lines.push(entry("ages", &classes.ages[..self.labels.count()]));
             lines.push(entry("learning", learning));
         }
-        lines.extend([
-            String::new(),
-            entry("missing", &self.columns.missing),
-            "columns = [".into(),
-        ]);
-        lines.extend(
-            self.columns
-                .list
-                .iter()
-                .map(|column| format!("  {},", inline(column))),
-        );
-        lines.push("]".into());
+        lines.extend(column_lines(&self.columns));
         lines.extend(self.weights().map(|weights| entry("weights", weights)));
-
-        let hardware = &self.hardware;
-        let counts = [
-            ("word_bits", hardware.word_bits),
-            ("stream_bits", hardware.stream_bits),
-        ];
-        let counts = counts
-            .into_iter()
-            .filter_map(|(key, count)| Some(entry(key, count?)));
-        let settings: Vec<_> = counts
-            .chain(hardware.prefix.iter().map(|prefix| entry("prefix", prefix)))
-            .collect();
-        if !settings.is_empty() {
-            lines.extend([String::new(), "[hardware]".into()]);
-            lines.extend(settings);
-        }
+        lines.extend(hardware_lines(&self.hardware));
         lines.join("\n") + "\n"
     }
-}
-
-fn entry(key: &str, value: impl Serialize) -> String {
-    format!("{key} = {}", inline(value))
-}
-
-/// A value in TOML on one line, so that 784 columns take 784 lines.
-fn inline(value: impl Serialize) -> String {
-    let mut text = String::new();
-    value
-        .serialize(ValueSerializer::new(&mut text))
-        .expect("TOML has a form for each of these");
-    text
 }

@@ -38,9 +38,6 @@ const MNIST: [&str; 2] = [
 ];
 const LANGUAGES: &str = "languages/languages21.tar.gz";
 
-/// Where Debian's `dataset-fashion-mnist` puts its files.
-const PACKAGED_FASHION: &str = "/usr/share/datasets/fashion-mnist";
-
 /// Each language's code in the names of test files, and in those of training files.
 const LANGUAGE_CODES: &str = "bg:bul cs:ces da:dan de:deu el:ell en:eng es:spa et:est fi:fin \
     fr:fra hu:hun it:ita lt:lit lv:lav nl:nld pl:pol pt:por ro:ron sk:slk sl:slv sv:swe";
@@ -55,10 +52,9 @@ fn run(context: &Context<'_>) -> Result<Findings> {
         Problem::table(ISOLET.map(data))?.figure("ISOLET (quarter)", 1024, 83.0)?,
         Problem::every_fifth(MNIST.map(data))?.figure("MNIST 8,000 / 2,000", 1024, 92.0)?,
     ];
-    let folders = [data("fashion-mnist"), PACKAGED_FASHION.into()];
-    match folders.iter().find(|folder| folder.is_dir()) {
+    match context.fashion_mnist() {
         Some(folder) => {
-            figures.push(Problem::images(folder)?.figure("Fashion-MNIST", 2048, 86.0)?)
+            figures.push(Problem::images(&folder)?.figure("Fashion-MNIST", 2048, 86.0)?)
         }
         None => console::note("skipped Fashion-MNIST: the data folder has no `fashion-mnist`"),
     }

@@ -1,7 +1,5 @@
 //! Twenty classes, one after another, without forgetting (Shen, Dasgupta and Navlakha, 2023).
 
-use std::path::Path;
-
 use kenyon_golden::Generator;
 use kenyon_golden::fly::{
     Answer, Competition, FlyHash, HashSettings, Perceptron, ReadOut, ReadOutSettings, Tag,
@@ -20,14 +18,14 @@ pub const EXPERIMENT: Experiment = Experiment {
     run,
 };
 
-const FASHION: &str = "fashion-mnist/t10k-images-idx3-ubyte.gz";
-/// Where Debian's `dataset-fashion-mnist` puts it.
-const SYSTEM_DATA: &str = "/usr/share/datasets";
+const FASHION: &str = "t10k-images-idx3-ubyte.gz";
 const CLASSES: usize = 20;
 const HASH: HashSettings = HashSettings {
     competition: Competition::PerBlock,
-    ..HashSettings::new(PIXELS, 32_768, 78, 64)
+    ..HashSettings::new(PIXELS, 36_864, 78, 96)
 };
+/// The connections move the accuracy by some tenths of a point, so it is a mean over seeds.
+const SEEDS: u64 = 5;
 const PUBLISHED_HASH: HashSettings = HashSettings::new(PIXELS, 3200, 10, 160);
 /// The published rule gets the best of these.
 const BETAS: [f64; 3] = [0.002, 0.01, 0.05];
@@ -48,15 +46,9 @@ fn percent(&[right, all]: &[usize; 2]) -> f64 {
 }
 
 fn run(context: &Context<'_>) -> Result<Findings> {
-    let images = Images::read(context.data)?;
-    let tags = FlyHash::new(HASH)?.tag_batch(&images.pixels)?;
-    let blank = ReadOut::new(ReadOutSettings::associative(CLASSES), &HASH)?;
-    let learn = |read_out: &mut ReadOut, row: usize| {
-        Ok(_ = read_out.learn(&tags[row], images.classes[row])?)
-    };
-    let (learned, ours) = images.in_order(blank.clone(), learn, |read_out, row| {
-        label(read_out, &tags[row])
-    })?;
+    let images = Images::read(context)?;
+    let trials = (0..SEEDS).map(|seed| associative(&images, seed));
+    let (histories, differing): (Vec<_>, Vec<_>) = trials.collect::<Result<_>>()?;
     let (_, perceptron) = images.in_order(
         Perceptron::new(PIXELS, CLASSES)?,
         |perceptron, row| Ok(_ = perceptron.learn(&images.pixels[row], images.classes[row])?),
@@ -64,36 +56,29 @@ fn run(context: &Context<'_>) -> Result<Findings> {
     )?;
     let rerun = published_rule(&images)?;
 
-    let mut shuffled = blank;
-    for class in permutation(CLASSES, &mut Generator::new(1)) {
-        images
-            .training_rows(class)
-            .try_for_each(|row| learn(&mut shuffled, row))?;
-    }
-    let weights = learned.weights().iter().zip(shuffled.weights());
-    let differing = weights.filter(|(a, b)| a != b).count();
-
     let last = |history: &History| percent(&history[CLASSES - 1]);
-    let [right, all] = ours[CLASSES - 1];
+    let (ours, plain) = (
+        Vec::from_iter(histories.iter().map(last)),
+        last(&perceptron),
+    );
+    let differing = differing.iter().sum::<usize>() as f64;
     let figures = vec![
-        Figure::share(
+        Figure::mean(
             "accuracy (%), 20 classes in order",
-            right,
-            all,
+            &ours,
             Target::AtLeast(83.0),
         )
         .published(75.05)
         .rerun(last(&rerun)),
-        Figure::share(
+        Figure::mean(
             "the same, beside the plain perceptron",
-            right,
-            all,
-            Target::AtLeast(last(&perceptron)),
+            &ours,
+            Target::AtLeast(plain),
         )
-        .rerun(last(&perceptron)),
+        .rerun(plain),
         Figure::new(
             "weights that differ in another class order",
-            differing as f64,
+            differing,
             Target::AtMost(0.0),
         ),
         hadamard()?,
@@ -110,11 +95,32 @@ fn run(context: &Context<'_>) -> Result<Findings> {
         "classes learned",
         "accuracy on those classes (%)",
     )
-    .line("4-bit weights, 32,768 cells", curve(&ours))
+    .line("4-bit weights, 36,864 cells", curve(&histories[0]))
     .line("plain perceptron", curve(&perceptron))
     .line("as published, 3,200 cells", curve(&rerun));
     let pictures = vec![chart.finish("forgetting")?];
     Ok(Findings { figures, pictures })
+}
+
+/// Our learner's history, and how many weights end up otherwise if the classes come in another order.
+fn associative(images: &Images, seed: u64) -> Result<(History, usize)> {
+    let tags = FlyHash::new(HashSettings { seed, ..HASH })?.tag_batch(&images.pixels)?;
+    let blank = ReadOut::new(ReadOutSettings::associative(CLASSES), &HASH)?;
+    let learn = |read_out: &mut ReadOut, row: usize| {
+        Ok(read_out.learn(&tags[row], images.classes[row]).map(drop)?)
+    };
+    let (learned, history) = images.in_order(blank.clone(), learn, |read_out, row| {
+        label(read_out, &tags[row])
+    })?;
+
+    let mut shuffled = blank;
+    for class in permutation(CLASSES, &mut Generator::new(seed)) {
+        images
+            .training_rows(class)
+            .try_for_each(|row| learn(&mut shuffled, row))?;
+    }
+    let weights = learned.weights().iter().zip(shuffled.weights());
+    Ok((history, weights.filter(|(a, b)| a != b).count()))
 }
 
 fn label(read_out: &ReadOut, tag: &Tag) -> Result<usize> {
@@ -123,19 +129,13 @@ fn label(read_out: &ReadOut, tag: &Tag) -> Result<usize> {
 }
 
 impl Images {
-    fn read(folder: &Path) -> Result<Self> {
-        let places = [folder, Path::new(SYSTEM_DATA)].map(|folder| folder.join(FASHION));
-        let fashion = places
-            .into_iter()
-            .find(|path| path.exists())
-            .ok_or_else(|| {
-                Error::input(format!(
-                    "`continual` needs {FASHION} in the folder of data sets"
-                ))
+    fn read(context: &Context<'_>) -> Result<Self> {
+        let fashion = context.fashion_mnist().ok_or_else(|| {
+            Error::input("`continual` needs `fashion-mnist` in the folder of data sets")
                 .help("or install Debian's dataset-fashion-mnist")
-            })?;
+        })?;
         let (mut pixels, mut classes) = (Vec::new(), Vec::new());
-        for (path, first_class) in [(folder.join(MNIST), 0), (fashion, 10)] {
+        for (path, first_class) in [(context.data.join(MNIST), 0), (fashion.join(FASHION), 10)] {
             for row in data::read(&path, None, 0..PIXELS + 1, 100)? {
                 pixels.push(row[..PIXELS].iter().map(|&pixel| pixel as u8).collect());
                 classes.push(first_class + row[PIXELS] as usize);

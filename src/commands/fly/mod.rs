@@ -1,0 +1,4 @@
+//! What `kenyon train` and `kenyon learn` do for a fly.
+
+pub mod learn;
+pub mod train;
