@@ -56,6 +56,14 @@ bench-classifier: linker python
 	target/peers/bin/pip install --quiet --disable-pip-version-check torch-hd==5.8.4
 	target/peers/bin/python benchmarks/classifier.py
 
+# FlyHash asks for numpy 1, but runs on numpy 2, whose partitioning is faster.
+.PHONY: bench-fly
+bench-fly: linker python
+	python3 -m venv target/peers
+	target/peers/bin/pip install --quiet --disable-pip-version-check numpy==2.4.6 scipy==1.17.1
+	target/peers/bin/pip install --quiet --disable-pip-version-check --no-deps FlyHash==1.1.1
+	OMP_NUM_THREADS=1 target/peers/bin/python benchmarks/fly.py
+
 # cargo needs a C linker before it can build `kenyon setup`.
 linker:
 	$(call need,echo 'int main(void) { return 0; }' | cc -xc -o /dev/null -,gcc libc6-dev)

@@ -43,7 +43,7 @@ enum Command {
     Setup(setup::Args),
     Doctor(doctor::Args),
     New(new::Args),
-    Train(train::Args),
+    Train(Box<train::Args>),
     Learn(learn::Args),
     Query(query::Args),
     Export(export::Args),

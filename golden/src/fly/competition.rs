@@ -6,7 +6,11 @@ use super::Tag;
 use crate::Kernel;
 
 /// Sums compared at once, one to a bit of a mask.
-const MASK_BITS: usize = 32;
+const MASK_BITS: usize = 64;
+/// The cells taken from a mask without a branch, which is nearly always all of them.
+const AT_ONCE: usize = 8;
+/// One sum in so many is enough to guess what it takes to win.
+const POLLED: usize = 16;
 
 /// Which cells compete. Either way there are exactly k winners, and ties go to the lowest cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,34 +57,57 @@ impl Competition {
     }
 }
 
+/// A guess at the threshold leaves few contenders, among which the true one is cheap to find.
 #[inline(always)]
 fn overall<T: Sum>(sums: &[T], count: usize) -> Vec<u32> {
-    let (threshold, above) = threshold(sums, count);
-    let mut ties = count - above;
-    let mut winners = Vec::with_capacity(count);
-    let (whole, rest) = sums.as_chunks::<MASK_BITS>();
-    // Padding comes last and is never above the threshold, so it cannot win.
-    let mut padded = [T::default(); MASK_BITS];
-    padded[..rest.len()].copy_from_slice(rest);
-    for (index, chunk) in whole.iter().chain([&padded]).enumerate() {
-        let mut reached = 0u32;
-        for (bit, &sum) in chunk.iter().enumerate() {
-            reached |= u32::from(sum >= threshold) << bit;
-        }
-        while reached != 0 {
-            let bit = reached.trailing_zeros() as usize;
-            reached &= reached - 1;
-            let tied = usize::from(chunk[bit] == threshold);
-            if tied <= ties {
-                ties -= tied;
-                winners.push((index * MASK_BITS + bit) as u32);
-            }
-        }
+    let (poll, expected) = (&sums[..sums.len() / POLLED], count / POLLED + 1);
+    let (guess, _) = threshold(poll, expected + 3 * expected.isqrt());
+    let mut cells = reaching(sums, guess);
+    if cells.len() < count {
+        cells = reaching(sums, threshold(sums, count).0);
     }
-    winners
+    let contenders = Vec::from_iter(cells.iter().map(|&cell| sums[cell as usize]));
+    let (threshold, above) = threshold(&contenders, count);
+    let (mut winners, mut tied) = (0, 0);
+    for (index, &sum) in contenders.iter().enumerate() {
+        cells[winners] = cells[index];
+        tied += usize::from(sum == threshold);
+        winners += usize::from((sum > threshold) | ((sum == threshold) & (above + tied <= count)));
+    }
+    cells[..count].to_vec()
 }
 
-/// A value that at most `count` sums exceed and at least `count` reach, and how many exceed it.
+/// The cells whose sums are `bound` or more.
+#[inline(always)]
+fn reaching<T: Sum>(sums: &[T], bound: T) -> Vec<u32> {
+    let mut cells = Vec::with_capacity(sums.len() / 8 + MASK_BITS);
+    let (whole, rest) = sums.as_chunks::<MASK_BITS>();
+    for (first, chunk) in (0..).step_by(MASK_BITS).zip(whole) {
+        let mut reached = 0u64;
+        for (bit, &sum) in chunk.iter().enumerate() {
+            reached |= u64::from(sum >= bound) << bit;
+        }
+        let end = cells.len() + reached.count_ones() as usize;
+        loop {
+            let mut next = [first; AT_ONCE];
+            for cell in &mut next {
+                *cell += reached.trailing_zeros();
+                reached &= reached.wrapping_sub(1);
+            }
+            cells.extend_from_slice(&next);
+            if reached == 0 {
+                break;
+            }
+        }
+        cells.truncate(end);
+    }
+    let rest = ((sums.len() - rest.len()) as u32..).zip(rest);
+    cells.extend(rest.filter_map(|(cell, &sum)| (sum >= bound).then_some(cell)));
+    cells
+}
+
+/// A value that at most `count` sums exceed and at least `count` reach, or else 0, and how many
+/// exceed it.
 #[inline(always)]
 fn threshold<T: Sum>(sums: &[T], count: usize) -> (T, usize) {
     let (mut low, mut high, mut above) = (0, largest(sums).into(), 0);

@@ -13,7 +13,6 @@ const MAX_WINNERS: usize = 1 << 16;
 const MAX_CONNECTIONS: usize = 1 << 30;
 /// The most bytes whose sum fits 16 bits.
 const NARROW_FAN_IN: usize = (u16::MAX / u8::MAX as u16) as usize;
-const HALF_GROUP: usize = Wiring::MAX_GROUP / 2;
 
 /// Everything that decides a [`FlyHash`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -186,8 +185,6 @@ impl FlyHash {
         } = self.settings;
         Error::check_length("inputs", inputs, sample.len())?;
         let ring = Vec::from_iter(self.ring.iter().map(|&input| sample[usize::from(input)]));
-        let pairs = ring.iter().zip(&ring[HALF_GROUP..]);
-        let pairs = Vec::from_iter(pairs.map(|(&low, &high)| u16::from_le_bytes([low, high])));
 
         let group = self.wiring.group();
         let mut sums = vec![T::default(); cells + Wiring::MAX_GROUP];
@@ -198,8 +195,8 @@ impl FlyHash {
                 for (index, taps) in self.taps.chunks_exact(fan_in).enumerate() {
                     let mut totals = [T::default(); Wiring::MAX_GROUP];
                     for taps in taps.chunks(NARROW_FAN_IN) {
-                        let part = group_sums(&pairs, taps);
-                        for (total, &sum) in totals.iter_mut().zip(part.as_flattened()) {
+                        let part = group_sums(&ring, taps);
+                        for (total, &sum) in totals.iter_mut().zip(&part) {
                             *total += T::from(sum);
                         }
                     }
@@ -212,20 +209,25 @@ impl FlyHash {
     }
 }
 
-/// The sums of a whole group, in two halves. Each of `pairs` holds a place's byte and, above it,
-/// the byte half a group on, so one load serves both halves.
+/// The sums of a whole group, over at most [`NARROW_FAN_IN`] taps.
 #[inline(always)]
-fn group_sums(pairs: &[u16], taps: &[u16]) -> [[u16; HALF_GROUP]; 2] {
-    let (mut both, mut high) = ([0u16; HALF_GROUP], [0u16; HALF_GROUP]);
-    for &tap in taps {
-        let window = &pairs[usize::from(tap)..usize::from(tap) + HALF_GROUP];
-        for cell in 0..HALF_GROUP {
-            both[cell] = both[cell].wrapping_add(window[cell]);
-            high[cell] = high[cell].wrapping_add(window[cell] >> 8);
+fn group_sums(ring: &[u8], taps: &[u16]) -> [u16; Wiring::MAX_GROUP] {
+    let window = |tap: u16| &ring[usize::from(tap)..usize::from(tap) + Wiring::MAX_GROUP];
+    let mut sums = [0u16; Wiring::MAX_GROUP];
+    // Three at a time, so that few additions wait for the one before.
+    let (triples, rest) = taps.as_chunks();
+    for &[a, b, c] in triples {
+        let (a, b, c) = (window(a), window(b), window(c));
+        for cell in 0..Wiring::MAX_GROUP {
+            let three = u16::from(a[cell]) + u16::from(b[cell]) + u16::from(c[cell]);
+            sums[cell] = sums[cell].wrapping_add(three);
         }
     }
-    for cell in 0..HALF_GROUP {
-        both[cell] = both[cell].wrapping_sub(high[cell] << 8);
+    for &tap in rest {
+        let window = window(tap);
+        for cell in 0..Wiring::MAX_GROUP {
+            sums[cell] = sums[cell].wrapping_add(window[cell].into());
+        }
     }
-    [both, high]
+    sums
 }

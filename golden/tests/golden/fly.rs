@@ -458,3 +458,23 @@ fn a_batch_equals_its_samples_one_by_one_or_changes_nothing() {
     let answers = Vec::from_iter(samples.iter().map(|sample| single.query(sample).unwrap()));
     assert_eq!(batched.query_batch(&samples).unwrap(), answers);
 }
+
+#[test]
+fn many_cells_have_the_winners_of_a_plain_sort() {
+    let mut generator = Generator::new(10);
+    for round in 0..60 {
+        let cells = 500 + generator.below(5000);
+        let winners = 1 + generator.below([10, 300, cells][round % 3]);
+        let hash = FlyHash::new(HashSettings::new(40, cells, 5, winners)).unwrap();
+        let sample = bytes(40, [1, 2, 5, 256][round % 4], &mut generator);
+        let (sums, mut ranked) = (
+            centred_sums(&hash, &sample),
+            Vec::from_iter(0..cells as u32),
+        );
+        ranked.sort_by_key(|&cell| -sums[cell as usize]);
+        assert_eq!(
+            hash.tag(&sample).unwrap(),
+            ranked.into_iter().take(winners).collect()
+        );
+    }
+}

@@ -5,9 +5,10 @@ use kenyon_golden::{Error, Generator};
 
 /// The heaviest one-to-one matching of the rows from `row` on, by trying them all.
 fn best(weights: &[f64], side: usize, row: usize, taken: u32) -> f64 {
-    let free = (0..side).filter(|column| row < side && taken >> column & 1 == 0);
-    let total =
-        |column| weights[row * side + column] + best(weights, side, row + 1, taken | 1 << column);
+    let free = (0usize..side).filter(|column| row < side && taken >> column & 1 == 0);
+    let total = |column: usize| {
+        weights[row * side + column] + best(weights, side, row + 1, taken | 1u32 << column)
+    };
     free.map(total).fold(0.0, f64::max)
 }
 
