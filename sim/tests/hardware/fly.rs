@@ -66,7 +66,7 @@ fn one_input_one_cell_and_nothing_to_learn() {
 #[test]
 fn many_classes_in_banks_with_the_ring_in_registers() {
     let read_out = Some((3, associative(121, 2, 0.0)));
-    let fly = fly(None, [37, 283, 5, 9], Competition::Overall, read_out);
+    let fly = fly(None, [38, 283, 5, 9], Competition::Overall, read_out);
     verify_in_both(&engine(fly, 16, 32));
 }
 

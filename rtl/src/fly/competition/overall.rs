@@ -18,7 +18,7 @@ The sums are stored, and scanned once for each further digit of the k-th largest
 as a `mask`, up to `listed`. That scan keeps ahead of the next sample's sums.";
 
 /// Cycles from a row's address to its margins over the threshold.
-const TO_MARGINS: usize = 3;
+const TO_MARGINS: usize = 2;
 
 pub(super) fn plan(shape: &Shape) -> Plan {
     let scan = shape.rows() + TO_MARGINS;
@@ -40,12 +40,12 @@ pub(super) fn overall(shape: &Shape) -> Module {
     let picks = proceed.held("picks", start);
     let memory = m.memory("rows", sums.width(), shape.rows());
     memory.write(valid, m.input("row", index_bits(shape.rows())), sums);
-    let scanned = memory.read("stored", scan.index).registered("scanned");
+    let stored = memory.read("stored", scan.index);
 
     let width = shape.sum_bits() + 1;
     let bar = threshold.output("threshold").resized(width);
     let margins = m.join((0..shape.row_cells).map(|lane| {
-        let sum = scanned.field(lane, shape.sum_bits()).resized(width);
+        let sum = stored.field(lane, shape.sum_bits()).resized(width);
         (sum - bar).registered(&format!("margin{lane}"))
     }));
     let scanned = scan.active.echoed("scanned", TO_MARGINS);

@@ -12,10 +12,13 @@ last window. `completes` marks those that end a window.";
 const IN_MEMORY: &str = "Every window is a word of memory, so nothing needs rotating.";
 const IN_REGISTERS: &str = "\
 The ring is too short to be worth a row of block RAMs, so it lies in registers, and a shifter
-has a stage for each bit of `place`.";
+has a stage for each bit of `place`. A ring of even length turns half round in place of the widest
+stage, which costs no cells: its registers have look-up tables to spare.";
 
 /// Cycles from the last value until any place may be asked for.
 pub(super) const WRITE_LATENCY: usize = 2;
+/// Cycles from a place until the ring has turned its half to the front.
+const TO_TURNED: usize = 2;
 
 /// The values that fill the ring.
 pub(super) fn places(shape: &Shape) -> usize {
@@ -24,10 +27,10 @@ pub(super) fn places(shape: &Shape) -> usize {
 
 /// Cycles from a place to its window.
 pub(super) fn latency(shape: &Shape) -> usize {
-    if is_in_registers(shape) {
-        shape.input_bits()
-    } else {
-        2
+    match (is_in_registers(shape), shape.hash.inputs.is_multiple_of(2)) {
+        (true, true) => TO_TURNED + shape.input_bits() - 1,
+        (true, false) => shape.input_bits(),
+        (false, _) => 2,
     }
 }
 
@@ -49,39 +52,64 @@ pub(super) fn ring(shape: &Shape) -> Module {
     let m = Builder::new("ring", &about);
     let (push, completes) = (m.input("push", 1), m.input("completes", 1));
     let (value, place) = (m.input("value", 8), m.input("place", shape.input_bits()));
-    let latest = |bytes: usize| {
-        let line = m.register("latest", 8 * bytes);
-        line.set_if(push, m.join([line.above(8), value]));
-        line
+    let in_registers = is_in_registers(shape);
+    let kept = if in_registers {
+        shape.hash.inputs
+    } else {
+        shape.lanes
     };
+    let latest = m.register("latest", 8 * kept);
 
-    let window = if is_in_registers(shape) {
-        shifter(&m, shape, latest(shape.hash.inputs), place)
+    let window = if in_registers && kept.is_multiple_of(2) {
+        let place = turn(&m, latest, push, place);
+        shifter(&m, shape, latest, kept / 2, place)
+    } else if in_registers {
+        shifter(&m, shape, latest, kept, place)
     } else {
         let write = completes.echoed("write", 1);
         let filled = m.counter("filled", shape.hash.inputs, write).value;
         let windows = m.memory("windows", 8 * shape.lanes, shape.hash.inputs);
-        windows.write(write, filled, latest(shape.lanes));
+        windows.write(write, filled, latest);
         windows.read("stored", place).registered("window")
     };
+    latest.set_if(push, m.join([latest.above(8), value]));
     m.output("window", window);
     m.finish()
 }
 
-/// The longest shift comes first, so that each stage is narrower than the one before.
-fn shifter<'m>(m: &'m Builder, shape: &Shape, latest: Signal<'m>, place: Signal<'m>) -> Signal<'m> {
+/// Swaps the halves of `ring` whenever `place` lies in the one behind. Returns the place within
+/// the half in front.
+fn turn<'m>(m: &'m Builder, ring: Signal<'m>, push: Signal<'m>, place: Signal<'m>) -> Signal<'m> {
+    let (half, width) = (ring.width() / 16, place.width());
+    let past = (place.resized(width + 1) - half).named("past_half");
+    let in_second = (!past.top_bit()).registered("in_second_half");
+    let turned = m.register("turned", 1);
+    turned.set(in_second & !push);
+    ring.set_if(turned ^ in_second, ring.rotated_up(8 * half));
+    past.top_bit()
+        .select(place.resized(width - 1), past.resized(width - 1))
+        .delayed("in_half", TO_TURNED)
+}
+
+/// The window at one of the first `starts` places of `ring`. The longest shift comes first, so
+/// that each stage is narrower than the one before.
+fn shifter<'m>(
+    m: &'m Builder,
+    shape: &Shape,
+    ring: Signal<'m>,
+    starts: usize,
+    place: Signal<'m>,
+) -> Signal<'m> {
     let Shape { lanes, hash, .. } = *shape;
-    let at = |place| latest.field((place + hash.inputs - (lanes - 1)) % hash.inputs, 8);
-    let mut bytes: Vec<_> = (0..places(shape)).map(at).collect();
+    let at = |place| ring.field((place + hash.inputs - (lanes - 1)) % hash.inputs, 8);
+    let mut bytes: Vec<_> = (0..starts + lanes - 1).map(at).collect();
     for (stage, bit) in (0..place.width()).rev().enumerate() {
         let distance = 1 << bit;
         let shifts = place.bit(bit).delayed(&format!("shift{distance}"), stage);
-        let shifted = |index: usize| match bytes.get(index + distance) {
-            Some(&far) => shifts
-                .select(far, bytes[index])
-                .registered(&format!("past{distance}_byte{index}")),
-            // Only the first stage reaches past the end, and the ring itself stands still.
-            None => bytes[index],
+        let shifted = |index: usize| {
+            let (near, far) = (bytes[index], bytes.get(index + distance));
+            let byte = far.map_or(near, |&far| shifts.select(far, near));
+            byte.registered(&format!("past{distance}_byte{index}"))
         };
         bytes = (0..lanes + distance - 1).map(shifted).collect();
     }
