@@ -295,8 +295,17 @@ impl<'a> Build<'a> {
     /// Routes until a seed meets the clock, or none is likely to.
     fn route(&self, nextpnr: &Nextpnr, progress: &mut impl FnMut(Step)) -> Result<Routed> {
         let clock_mhz = self.clock.mhz();
-        let mut best = nextpnr.route(self.first_seed, progress)?;
-        for seed in (self.first_seed..).take(SEEDS).skip(1) {
+        let mut seeds = (self.first_seed..).take(SEEDS).skip(1);
+        let mut first = nextpnr.route(self.first_seed, progress);
+        // On a crowded iCE40, finding room takes luck, and failing takes only seconds.
+        while self.board.device().family == Family::Ice40
+            && first.as_ref().is_err_and(nextpnr::found_no_room)
+            && let Some(seed) = seeds.next()
+        {
+            first = nextpnr.route(seed, progress);
+        }
+        let mut best = first?;
+        for seed in seeds {
             if !(clock_mhz * CLOSE..clock_mhz).contains(&best.fmax_mhz) {
                 break;
             }

@@ -253,6 +253,11 @@ fn a_chip_too_full_to_place_does_not_fit() {
     let error = fake_build(&machine, 60.0).0.unwrap_err();
     assert!(error.is_failed_check());
     assert_mentions(error, &["5000 logic cells", "too full"]);
+
+    let unlucky = give_up.replace("--seed", "--seed=1");
+    machine.write("fmax", "99 99");
+    machine.tool("nextpnr-ice40", "0.9", &format!("{unlucky}{NEXTPNR}"));
+    assert_eq!(fake_build(&machine, 60.0).0.unwrap().report.seed, 2);
 }
 
 #[test]
