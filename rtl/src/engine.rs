@@ -23,6 +23,12 @@ pub trait Engine: Sync {
     /// Requests that exercise it.
     fn stimulus(&self, generator: &mut Generator) -> Stimulus;
 
+    /// The same for a slow simulator: requests of more than `cycles` are left out, if quicker
+    /// ones can stand in for them.
+    fn quick_stimulus(&self, generator: &mut Generator, _cycles: u64) -> Stimulus {
+        self.stimulus(generator)
+    }
+
     /// The most cycles that it can spend on one request, from taking it to starting its reply.
     fn longest_request(&self) -> u64;
 
@@ -60,8 +66,9 @@ pub trait Model {
 /// What an engine does with a request.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Outcome {
-    /// The words that follow the status: one at least.
-    pub body: Vec<Word>,
+    /// The words that follow the status, as the request's [`Reply`](crate::protocol::Reply)
+    /// describes them.
+    pub body: Vec<u32>,
     /// How long it takes.
     pub timing: Timing,
 }
@@ -135,16 +142,16 @@ impl<'e> Reference<'e> {
         let request = self.protocol.unpack(packet)?;
         if request.code == IDENTIFY.code {
             let hash = self.protocol.hash;
-            let halves = [
-                ("hash, low half", hash as u32),
-                ("hash, high half", (hash >> 32) as u32),
-            ];
             return Ok((
-                halves.map(|(name, half)| Word::new(name, half)).into(),
+                IDENTIFY.name_words(&[hash as u32, (hash >> 32) as u32]),
                 None,
             ));
         }
+        let message = self
+            .protocol
+            .message(request.code)
+            .ok_or(Refusal::UnknownCode)?;
         let outcome = self.model.answer(&request)?;
-        Ok((outcome.body, Some(outcome.timing)))
+        Ok((message.name_words(&outcome.body), Some(outcome.timing)))
     }
 }

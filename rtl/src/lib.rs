@@ -28,6 +28,7 @@ mod engine;
 mod error;
 mod fingerprint;
 mod hardware;
+mod message;
 mod schedule;
 
 pub use backend::{Backend, BackendError, ask};

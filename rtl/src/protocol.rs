@@ -10,6 +10,7 @@ use std::ops::RangeInclusive;
 use kenyon_golden::{Dim, Hypervector};
 
 use crate::Error;
+pub use crate::message::{Argument, END, Field, IDENTIFY, Message, Payload, Reply};
 
 /// The width of a request's header and of each word of a reply.
 pub const WORD_BITS: usize = 32;
@@ -17,13 +18,6 @@ pub const WORD_BITS: usize = 32;
 pub const CODE_BITS: usize = 8;
 /// The width of a request's argument.
 pub const ARGUMENT_BITS: usize = WORD_BITS - CODE_BITS;
-
-/// The request that every engine answers with its design's hash.
-pub const IDENTIFY: Message = Message {
-    name: "identify",
-    code: 0,
-    vectors: 0..=0,
-};
 
 /// The bytes of a stream's beats, up to and including the one with `tlast`.
 pub type Packet = Vec<u8>;
@@ -39,17 +33,6 @@ pub struct Protocol {
     pub messages: Vec<Message>,
     /// The answer to [`IDENTIFY`].
     pub hash: u64,
-}
-
-/// A kind of request.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Message {
-    /// What reports call it.
-    pub name: &'static str,
-    /// The low byte of its header.
-    pub code: u8,
-    /// How many vectors it may carry.
-    pub vectors: RangeInclusive<usize>,
 }
 
 /// A request, before it is packed into beats.
@@ -78,6 +61,16 @@ pub enum Refusal {
     /// The engine cannot act on the argument.
     #[error("the request's argument is out of range")]
     BadArgument = 4,
+}
+
+impl Refusal {
+    /// Every refusal, by rising status.
+    pub const ALL: [Self; 4] = [
+        Self::UnknownCode,
+        Self::CutOff,
+        Self::TooLong,
+        Self::BadArgument,
+    ];
 }
 
 /// A word of a reply, with the names that a mismatch report needs.
@@ -174,10 +167,15 @@ impl Protocol {
         self.all_messages().find(|message| message.code == code)
     }
 
+    /// How many vectors `message` may carry.
+    pub fn vectors(&self, message: &Message) -> RangeInclusive<usize> {
+        message.payload.vectors(self.vector_bits)
+    }
+
     /// The most vectors that any request carries.
     pub fn max_vectors(&self) -> usize {
         self.all_messages()
-            .fold(0, |most, message| most.max(*message.vectors.end()))
+            .fold(0, |most, message| most.max(*self.vectors(message).end()))
     }
 
     /// Packs a request into beats.
@@ -199,10 +197,10 @@ impl Protocol {
             .ok_or(Refusal::CutOff)?;
         let message = self.message(header[0]).ok_or(Refusal::UnknownCode)?;
         let vectors = payload.chunks(self.vector_bytes());
-        if vectors.len() > *message.vectors.end() {
+        if vectors.len() > *self.vectors(message).end() {
             return Err(Refusal::TooLong);
         }
-        if vectors.len() < *message.vectors.start()
+        if vectors.len() < *self.vectors(message).start()
             || !payload.len().is_multiple_of(self.vector_bytes())
         {
             return Err(Refusal::CutOff);
@@ -236,11 +234,10 @@ impl Protocol {
 
     /// The words that follow a reply's status, unless that is a refusal.
     pub fn body(&self, reply: &[u8]) -> Result<Vec<u32>, Error> {
-        use Refusal::{BadArgument, CutOff, TooLong, UnknownCode};
         match self.words(reply).split_first() {
             Some((0, body)) => Ok(body.to_vec()),
             Some((&status, [])) => {
-                let mut refusals = [UnknownCode, CutOff, TooLong, BadArgument].into_iter();
+                let mut refusals = Refusal::ALL.into_iter();
                 let refusal = refusals.find(|&refusal| refusal as u32 == status);
                 Err(refusal.map_or(Error::MalformedReply, Error::Refused))
             }

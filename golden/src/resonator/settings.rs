@@ -1,5 +1,6 @@
 //! The settings of the default rule.
 
+use super::sparse::Xorshift32;
 use crate::{Distance, Generator};
 
 /// The stream of a seed that restarts come from, clear of those of random codebooks.
@@ -33,5 +34,11 @@ impl Settings {
     /// The state of the xorshift32 restart generator at the start of every problem; never 0.
     pub fn restart_state(&self) -> u32 {
         ((Generator::stream(self.seed, RESTART_STREAM).next_u64() >> 32) as u32).max(1)
+    }
+
+    /// The codewords that every problem's first restart picks from codebooks of these `sizes`.
+    pub fn first_picks(&self, sizes: &[usize]) -> Vec<usize> {
+        let mut restarts = Xorshift32(self.restart_state());
+        sizes.iter().map(|&size| restarts.below(size)).collect()
     }
 }

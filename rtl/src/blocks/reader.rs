@@ -62,13 +62,13 @@ pub fn reader(protocol: &Protocol, word_beats: usize) -> Module {
 
     let partial = position.value.any();
     let too_long = |message: &Message| {
-        let most = *message.vectors.end();
+        let most = *protocol.vectors(message).end();
         !vectors.at_most(most) | (vectors.equals(most) & partial)
     };
     let known = for_its_message(&m, protocol, code, |_| m.ones(1));
     let too_long = for_its_message(&m, protocol, code, too_long);
     let too_few = for_its_message(&m, protocol, code, |message| {
-        vectors.less_than(*message.vectors.start())
+        vectors.less_than(*protocol.vectors(message).start())
     });
     let identify = code
         .equals(usize::from(IDENTIFY.code))

@@ -144,6 +144,11 @@ impl Module {
         &self.name
     }
 
+    /// The header comment: purpose, ports and latency.
+    pub fn about(&self) -> &str {
+        &self.about
+    }
+
     /// The ports in Verilog, other than `clk` and `rst`.
     pub fn ports(&self) -> impl Iterator<Item = &Port> {
         self.ports.iter().filter(|port| port.width > 0)

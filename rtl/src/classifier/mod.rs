@@ -14,7 +14,7 @@ use kenyon_golden::Generator;
 use kenyon_golden::classifier::{Answer, Classes, Classifier, Encoding};
 
 use crate::builder::Bits;
-use crate::protocol::{Message, WORD_BITS};
+use crate::protocol::{Field, Message, Payload, WORD_BITS};
 use crate::{
     Datapath, Engine, Error, Fingerprint, Hardware, Model, Module, Protocol, Request, Stimulus,
 };
@@ -75,37 +75,21 @@ impl ClassifierEngine {
 
         // A sample of free length travels as any number of vectors of one beat.
         let (stream_bits, encoding) = (hardware.stream_bits()?, classifier.encoder().encoding());
-        let sample_bits = 8 * encoding.lengths().end();
-        let (vector_bits, vectors) = match encoding {
-            Encoding::Ngram(_) => (stream_bits, 1..=sample_bits.div_ceil(stream_bits)),
-            _ => (sample_bits, 1..=1),
+        let longest = *encoding.lengths().end();
+        let (vector_bits, sample) = match encoding {
+            Encoding::Ngram(_) => (
+                stream_bits,
+                Payload::Text {
+                    longest,
+                    unused_at: LABEL_BITS,
+                },
+            ),
+            _ => (8 * longest, Payload::Sample { bytes: longest }),
         };
-        let mut messages = vec![Message {
-            name: "classify",
-            code: CLASSIFY,
-            vectors: vectors.clone(),
-        }];
-        if classes.learning.is_some() {
-            messages.push(Message {
-                name: "learn",
-                code: LEARN,
-                vectors,
-            });
-            messages.push(Message {
-                name: "read counters",
-                code: READ_COUNTERS,
-                vectors: 0..=0,
-            });
-            messages.push(Message {
-                name: "read age",
-                code: READ_AGE,
-                vectors: 0..=0,
-            });
-        }
         let protocol = Protocol {
             stream_bits,
             vector_bits,
-            messages,
+            messages: messages(classes, &path, sample),
             hash: hash(&classifier),
         };
         Ok(Self {
@@ -257,6 +241,49 @@ impl ClassifierEngine {
         }
         word
     }
+}
+
+fn messages(classes: &Classes, path: &Datapath, sample: Payload) -> Vec<Message> {
+    let label = Field::word(
+        "label",
+        "the nearest class, or 0xffffffff if none has been taught",
+    );
+    let margin = Field::word("margin", "how much farther the next class is");
+    let classify = Message::new("classify", CLASSIFY, "Finds the class of a sample")
+        .carrying(sample)
+        .answered_by([label, margin]);
+    if classes.learning.is_none() {
+        return vec![classify];
+    }
+    let rounds = Field::word("rounds", "the times that the class moved");
+    let pieces = (path.word_bits * usize::from(classes.counter_bits())).div_ceil(WORD_BITS);
+    let counters = Field::run("counters", pieces, "packed from the low end");
+    let age = Field::word("age", "0 if it was never taught");
+    vec![
+        classify,
+        Message::new(
+            "learn",
+            LEARN,
+            "Answers as classify does, then learns the sample",
+        )
+        .with_argument("label", classes.count() - 1)
+        .carrying(sample)
+        .answered_by([label, margin, rounds]),
+        Message::new(
+            "read counters",
+            READ_COUNTERS,
+            "Reads word `address / classes` of class `address % classes`",
+        )
+        .with_argument("address", classes.count() * path.folds() - 1)
+        .answered_by([counters]),
+        Message::new(
+            "read age",
+            READ_AGE,
+            "Reads how far a class has been taught",
+        )
+        .with_argument("label", classes.count() - 1)
+        .answered_by([age]),
+    ]
 }
 
 fn hash(classifier: &Classifier) -> u64 {

@@ -7,7 +7,7 @@ use super::{
     CLASSIFY, ClassifierEngine, LABEL_BITS, LEARN, NO_LABEL, READ_AGE, encoder, learner, scorer,
 };
 use crate::blocks::ITEM_STORE_LATENCY;
-use crate::protocol::{Refusal, WORD_BITS, Word};
+use crate::protocol::{Refusal, WORD_BITS};
 use crate::{Model, Outcome, Request, Timing};
 
 pub(super) struct ClassifierModel<'e> {
@@ -39,17 +39,16 @@ impl<'e> ClassifierModel<'e> {
         Ok(sample)
     }
 
-    fn read(&self, request: &Request) -> Option<Vec<Word>> {
+    fn read(&self, request: &Request) -> Option<Vec<u32>> {
         let (classes, address) = (self.classifier.classes(), request.argument as usize);
         if request.code == READ_AGE {
-            return Some(vec![Word::new("age", (*classes.ages.get(address)?).into())]);
+            return Some(vec![(*classes.ages.get(address)?).into()]);
         }
         let word =
             (address < self.engine.depth()).then(|| self.engine.memory_word(classes, address))?;
-        let pieces = word.chunks(WORD_BITS).enumerate();
         Some(
-            pieces
-                .map(|(piece, bits)| Word::new(format!("counters, word {piece}"), bits.load_le()))
+            word.chunks(WORD_BITS)
+                .map(|piece| piece.load_le())
                 .collect(),
         )
     }
@@ -84,7 +83,7 @@ impl Model for ClassifierModel<'_> {
                 .map_err(|_| Refusal::BadArgument)?;
             let young = self.classifier.classes().ages[label] < Classes::MATURE;
             let mut body = words(lesson.answer);
-            body.push(Word::new("rounds", lesson.rounds as u32));
+            body.push(lesson.rounds as u32);
             (body, learner::cycles(engine, lesson.rounds, young))
         };
         Ok(Outcome {
@@ -94,10 +93,10 @@ impl Model for ClassifierModel<'_> {
     }
 }
 
-fn words(answer: Option<Answer>) -> Vec<Word> {
-    let (label, margin) =
-        answer.map_or((NO_LABEL, 0), |answer| (answer.label as u32, answer.margin));
-    vec![Word::new("label", label), Word::new("margin", margin)]
+fn words(answer: Option<Answer>) -> Vec<u32> {
+    answer.map_or(vec![NO_LABEL, 0], |answer| {
+        vec![answer.label as u32, answer.margin]
+    })
 }
 
 /// Encoding is the work. What follows it takes `cycles`, while the next sample is encoded.

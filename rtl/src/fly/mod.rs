@@ -31,7 +31,7 @@ mod tag;
 use kenyon_golden::Generator;
 use kenyon_golden::fly::{Competition, Fly, Rule, Summary, Tag};
 
-use crate::protocol::{ARGUMENT_BITS, Message, WORD_BITS};
+use crate::protocol::{ARGUMENT_BITS, Field, Message, Payload};
 use crate::{Engine, Error, Fingerprint, Hardware, Model, Module, Protocol, Request, Stimulus};
 use shape::Shape;
 use state::Store;
@@ -78,28 +78,13 @@ impl FlyEngine {
 
         // Samples and words of state differ in length, so both travel as vectors of one beat.
         let stream_bits = hardware.stream_bits()?;
-        let sample_bits = 8 * fly.sample_bytes();
-        let mut kinds = vec![
-            ("hash", HASH, sample_bits),
-            ("query", QUERY, sample_bits),
-            ("learn", LEARN, sample_bits),
-        ];
-        kinds.extend(Store::all_of(&fly).flat_map(|store| {
-            let [read, load] = store.codes();
-            [("read state", read, 0), ("load state", load, WORD_BITS)]
-        }));
-        let message = |(name, code, bits): (_, _, usize)| Message {
-            name,
-            code,
-            vectors: bits.div_ceil(stream_bits)..=bits.div_ceil(stream_bits),
-        };
         Ok(Self {
             shape: Shape::new(fly.hash(), hardware)?,
             prefix: hardware.prefix()?,
             protocol: Protocol {
                 stream_bits,
                 vector_bits: stream_bits,
-                messages: kinds.into_iter().map(message).collect(),
+                messages: messages(&fly),
                 hash: fingerprint(&fly),
             },
             fly,
@@ -228,6 +213,41 @@ impl FlyEngine {
         let plan = |read_out| read_out::Plan::new(&self.shape, read_out);
         self.fly.read_out().map(plan)
     }
+}
+
+fn messages(fly: &Fly) -> Vec<Message> {
+    let sample = Payload::Sample {
+        bytes: fly.sample_bytes(),
+    };
+    let winners = Field::run(
+        "winners",
+        fly.hash().settings().winners,
+        "the cells of the tag, rising",
+    );
+    let answer = fly.read_out().map_or(vec![winners], |read_out| {
+        vec![
+            Field::word("label", "the place of the highest score"),
+            Field::run("scores", read_out.outputs(), "one for each output"),
+        ]
+    });
+    let mut messages = vec![
+        Message::new("hash", HASH, "Gives the tag of a sample")
+            .carrying(sample)
+            .answered_by([winners]),
+        Message::new("query", QUERY, "Answers for a sample, and learns nothing")
+            .carrying(sample)
+            .answered_by(&*answer),
+        Message::new(
+            "learn",
+            LEARN,
+            "Answers as query does, then learns the sample",
+        )
+        .with_argument("target", fly.max_target())
+        .carrying(sample)
+        .answered_by(answer),
+    ];
+    messages.extend(Store::all_of(fly).flat_map(|store| store.messages(fly)));
+    messages
 }
 
 /// Every setting of `fly`, as numbers: a list for each stage.

@@ -1,10 +1,10 @@
 //! What the fly engine must reply, and when.
 
-use kenyon_golden::fly::{Answer, Fly, Tag};
+use kenyon_golden::fly::{Answer, Fly};
 
 use super::state::Store;
 use super::{FlyEngine, HASH, LEARN, QUERY, competition, expansion, habituation, tag};
-use crate::protocol::{Refusal, Word};
+use crate::protocol::Refusal;
 use crate::{Model, Outcome, Request, Timing};
 
 pub(super) struct FlyModel<'e> {
@@ -20,18 +20,18 @@ impl<'e> FlyModel<'e> {
         }
     }
 
-    fn body(&mut self, request: &Request) -> Option<Vec<Word>> {
+    fn body(&mut self, request: &Request) -> Option<Vec<u32>> {
         let (payload, argument) = (request.vectors.concat(), request.argument as usize);
         if let Some(store) = store_of(self.engine, request.code) {
             let word = store.read(&self.fly, argument)?;
             if let Some(&bytes) = payload.first_chunk() {
                 store.load(&mut self.fly, argument, u32::from_le_bytes(bytes))?;
             }
-            return Some(vec![Word::new("state", word)]);
+            return Some(vec![word]);
         }
         let sample = payload.get(..self.fly.sample_bytes())?;
         let words = match request.code {
-            HASH => self.fly.tag(sample).map(|tag| winners(&tag)),
+            HASH => self.fly.tag(sample).map(|tag| tag.cells().to_vec()),
             QUERY => self.fly.query(sample).map(scores),
             _ => self.fly.learn(sample, argument).map(scores),
         };
@@ -52,22 +52,11 @@ fn store_of(engine: &FlyEngine, code: u8) -> Option<Store> {
     Store::all_of(&engine.fly).find(|store| store.codes().contains(&code))
 }
 
-fn winners(tag: &Tag) -> Vec<Word> {
-    numbered("winner", tag.cells()).collect()
-}
-
-fn scores(answer: Answer) -> Vec<Word> {
+fn scores(answer: Answer) -> Vec<u32> {
     if answer.scores.is_empty() {
-        return winners(&answer.tag);
+        return answer.tag.cells().to_vec();
     }
-    let label = Word::new("label", answer.label() as u32);
-    let scores = numbered("score", &answer.scores);
-    [label].into_iter().chain(scores).collect()
-}
-
-fn numbered(name: &str, values: &[u32]) -> impl Iterator<Item = Word> {
-    let word = move |(index, &value)| Word::new(format!("{name} {index}"), value);
-    values.iter().enumerate().map(word)
+    [&[answer.label() as u32], &answer.scores[..]].concat()
 }
 
 /// The work is to find who wins. Listing the winners and the read-out follow, while the next

@@ -3,7 +3,7 @@
 use kenyon_golden::fly::{Fly, ReadOut};
 
 use super::{LOAD_LEVEL, LOAD_WEIGHTS, READ_LEVEL, READ_WEIGHTS};
-use crate::protocol::WORD_BITS;
+use crate::protocol::{Field, Message, Payload, WORD_BITS};
 
 /// One of the two memories that learn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +50,27 @@ impl Store {
             Self::Weights => [READ_WEIGHTS, LOAD_WEIGHTS],
             Self::Levels => [READ_LEVEL, LOAD_LEVEL],
         }
+    }
+
+    /// Those two requests.
+    pub fn messages(self, fly: &Fly) -> [Message; 2] {
+        let ([read, load], [reading, loading]) = (
+            self.codes(),
+            match self {
+                Self::Weights => ["read weights", "load weights"],
+                Self::Levels => ["read level", "load level"],
+            },
+        );
+        let messages = [
+            Message::new(reading, read, "Reads a word of what has been learned"),
+            Message::new(loading, load, "Replaces such a word").carrying(Payload::Word),
+        ];
+        let word = Field::word("word", "as it was before the request");
+        messages.map(|message| {
+            message
+                .with_argument("index", self.words(fly) - 1)
+                .answered_by([word])
+        })
     }
 
     pub fn words(self, fly: &Fly) -> usize {

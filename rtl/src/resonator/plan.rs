@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use kenyon_golden::{Distance, Factorization, Settings};
+use kenyon_golden::{Distance, Factorization, Generator, Settings};
 
 use super::picker;
 use crate::blocks::RankingShape;
-use crate::protocol::Word;
+use crate::protocol::Field;
 use crate::{Datapath, Error, Fingerprint, Outcome, Timing};
 
 /// Cycles from the projector's `done` until a scan can start without missing the new estimate.
@@ -17,6 +17,8 @@ const PRODUCT_BUDGET: u64 = 2_000_000;
 /// Inputs that may run to the sweep limit get this many cycles between them.
 const HOPELESS_BUDGET: u64 = 4_000_000;
 const PRODUCTS: Range<usize> = 4..48;
+/// Products that are tried for being quick.
+const TRIALS: usize = 32;
 
 /// The sizes, rule and latencies of one resonator.
 #[derive(Clone, Debug)]
@@ -45,6 +47,19 @@ pub(super) fn within(sizes: &[usize], settings: &Settings) -> Settings {
         winners: settings.winners.min(largest),
         ..*settings
     }
+}
+
+/// What a reply holds, with this many `factors`.
+pub(super) fn reply(factors: usize) -> [Field; 4] {
+    [
+        Field::word(
+            "solved",
+            "1, or 0 if the factors are only the best that were seen",
+        ),
+        Field::word("sweeps", "how many it took"),
+        Field::word("distance", "from the input to the product of the factors"),
+        Field::run("factors", factors, "a codeword of each codebook"),
+    ]
 }
 
 /// Starts the hash of a resonator of this kind.
@@ -126,20 +141,10 @@ impl Plan {
 
     /// The reply that gives `answer`.
     pub fn outcome(&self, answer: &Factorization) -> Outcome {
-        let summary = [
-            ("solved", answer.solved.into()),
-            ("sweeps", answer.sweeps),
-            ("distance", answer.distance.get()),
-        ];
-        let factors = answer.factors.iter().enumerate();
-        let factors =
-            factors.map(|(factor, &index)| Word::new(format!("factor_{factor}"), index as u32));
+        let summary = [answer.solved.into(), answer.sweeps, answer.distance.get()];
+        let factors = answer.factors.iter().map(|&index| index as u32);
         Outcome {
-            body: summary
-                .into_iter()
-                .map(|(name, value)| Word::new(name, value))
-                .chain(factors)
-                .collect(),
+            body: summary.into_iter().chain(factors).collect(),
             timing: self.timing(answer.sweeps),
         }
     }
@@ -177,6 +182,29 @@ impl Plan {
             problems.push(input);
         }
         problems
+    }
+
+    /// The rule, but giving up after about `cycles`, or as soon as an answer is possible.
+    pub fn hurried(&self, cycles: u64) -> Settings {
+        let sweeps = (cycles / self.sweep_cycles()).max(self.patience as u64 + 3);
+        Settings {
+            max_sweeps: sweeps.min(self.settings.max_sweeps.into()) as u32,
+            ..self.settings
+        }
+    }
+
+    /// The factors of products that may be quick to solve. Every second one is lucky: past its
+    /// first factor, it has the codewords that a run starts from.
+    pub fn trials(&self, generator: &mut Generator) -> Vec<Vec<usize>> {
+        let picks = self.settings.first_picks(&self.sizes[self.first_seeded..]);
+        let trial = |index: usize| {
+            let mut factors = Vec::from_iter(self.sizes.iter().map(|&size| generator.below(size)));
+            if index.is_multiple_of(2) {
+                factors[1..].copy_from_slice(&picks[1 - self.first_seeded..]);
+            }
+            factors
+        };
+        (0..TRIALS).map(trial).collect()
     }
 
     /// How many runs to the sweep limit a simulation has time for.

@@ -7,7 +7,8 @@ mod stimulus;
 use kenyon_golden::{Distance, Generator, Hypervector, ItemMemory, Match, Selection};
 
 use crate::blocks::RankingShape;
-use crate::protocol::{ARGUMENT_BITS, Message};
+use crate::builder::index_bits;
+use crate::protocol::{ARGUMENT_BITS, END, Message, Payload, Reply};
 use crate::{
     Datapath, Engine, Error, Fingerprint, Hardware, Model, Module, Protocol, Request, Stimulus,
 };
@@ -18,8 +19,6 @@ pub const QUERY: u8 = 1;
 pub const WRITE: u8 = 2;
 /// Forgets every written item, as reset does.
 pub const CLEAR: u8 = 3;
-/// The word that ends a query's matches.
-pub const END: u32 = u32::MAX;
 
 const MAX_QUERIES: usize = 64;
 const MAX_RANKED: usize = 4096;
@@ -66,22 +65,28 @@ impl SearchEngine {
             None => Error::require(path.lanes == 1, "lanes", "1 in a design without `top`")?,
         }
 
-        let mut messages = vec![Message {
-            name: "query",
-            code: QUERY,
-            vectors: 1..=queries,
-        }];
+        let about = match selection.top {
+            Some(_) => "Finds the matches of each vector, nearest first",
+            None => "Finds the matches of each vector, in the order of the items",
+        };
+        let query =
+            Message::new("query", QUERY, about).carrying(Payload::Vectors { most: queries });
+        let reply = Reply::Matches {
+            item_bits: index_bits(capacity),
+            most: selection.top.map_or(capacity, |top| top.min(capacity)),
+        };
+        let mut messages = vec![Message { reply, ..query }];
         if capacity > preloaded.len() {
-            messages.push(Message {
-                name: "write",
-                code: WRITE,
-                vectors: 1..=1,
-            });
-            messages.push(Message {
-                name: "clear",
-                code: CLEAR,
-                vectors: 0..=0,
-            });
+            messages.extend([
+                Message::new(
+                    "write",
+                    WRITE,
+                    "Stores the next item, or replaces a written one",
+                )
+                .with_argument("item", capacity - 1)
+                .carrying(Payload::Vectors { most: 1 }),
+                Message::new("clear", CLEAR, "Forgets every written item, as reset does"),
+            ]);
         }
         let top = selection.top.map_or(u64::MAX, |top| top as u64);
         let threshold = selection
@@ -170,7 +175,7 @@ impl SearchEngine {
 
     /// The low bits of a match that hold its item. The distance lies above them.
     fn item_bits(&self) -> usize {
-        crate::builder::index_bits(self.capacity)
+        index_bits(self.capacity)
     }
 
     fn writable(&self) -> bool {

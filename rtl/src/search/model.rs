@@ -3,8 +3,8 @@
 use kenyon_golden::{Hypervector, ItemMemory};
 
 use super::module::timing;
-use super::{END, QUERY, SearchEngine, WRITE};
-use crate::protocol::{Refusal, WORD_BITS, Word};
+use super::{QUERY, SearchEngine, WRITE};
+use crate::protocol::{END, Refusal};
 use crate::{Model, Outcome, Request};
 
 const CHECKED: &str = "the port checked the vector's length";
@@ -20,20 +20,16 @@ impl<'e> SearchModel<'e> {
         Self { engine, items }
     }
 
-    fn list(&self, number: usize, query: &Hypervector) -> Vec<Word> {
+    fn list(&self, query: &Hypervector) -> Vec<u32> {
         let (selection, item_bits) = (self.engine.selection, self.engine.item_bits());
         let mut matches = self.items.search(query, selection).expect(CHECKED);
         if selection.top.is_none() {
             matches.sort_by_key(|found| found.item);
         }
-        let words = matches.iter().enumerate().map(|(rank, found)| Word {
-            value: found.distance.get() << item_bits | found.item as u32,
-            name: format!("query {number}, match {rank}"),
-            parts: vec![("item", item_bits), ("distance", WORD_BITS - item_bits)],
-        });
-        words
-            .chain([Word::new(format!("query {number}, end of matches"), END)])
-            .collect()
+        let words = matches
+            .iter()
+            .map(|found| found.distance.get() << item_bits | found.item as u32);
+        words.chain([END]).collect()
     }
 
     fn write(&mut self, index: usize, item: Hypervector) -> Result<(), Refusal> {
@@ -57,9 +53,7 @@ impl Model for SearchModel<'_> {
         let mut vectors = request.hypervectors(engine.path.dim);
         match request.code {
             QUERY => {
-                let body = vectors
-                    .enumerate()
-                    .flat_map(|(number, query)| self.list(number, &query));
+                let body = vectors.flat_map(|query| self.list(&query));
                 let rows = engine.path.rows(self.items.len()).max(1);
                 return Ok(Outcome {
                     body: body.collect(),
@@ -70,7 +64,7 @@ impl Model for SearchModel<'_> {
             _ => self.reset(),
         }
         Ok(Outcome {
-            body: vec![Word::new("end", END)],
+            body: vec![END],
             timing: timing(engine, 1, request.code == WRITE),
         })
     }

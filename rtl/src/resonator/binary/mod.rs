@@ -10,7 +10,7 @@ use kenyon_golden::{Factorization, Generator, Hypervector, ItemMemory, Resonator
 use super::FACTORIZE;
 use super::plan::{self, Plan, TO_ADVANCE};
 use crate::blocks::{ITEM_STORE_LATENCY, weight_latency};
-use crate::protocol::{Message, Refusal};
+use crate::protocol::{Message, Payload, Refusal};
 use crate::{
     Datapath, Engine, Error, Hardware, Model, Module, Outcome, Protocol, Request, Stimulus,
 };
@@ -59,11 +59,11 @@ impl ResonatorEngine {
         let protocol = Protocol {
             stream_bits: path.stream_bits,
             vector_bits: dim.get(),
-            messages: vec![Message {
-                name: "factorize",
-                code: FACTORIZE,
-                vectors: 1..=1,
-            }],
+            messages: vec![
+                Message::new("factorize", FACTORIZE, "Finds the factors of a vector")
+                    .carrying(Payload::Vectors { most: 1 })
+                    .answered_by(plan::reply(codebooks.len())),
+            ],
             hash: hash.finish(),
         };
         Ok(Self {
@@ -143,6 +143,13 @@ impl Engine for ResonatorEngine {
 
     fn only_reads(&self, code: u8) -> bool {
         code == FACTORIZE
+    }
+
+    fn quick_stimulus(&self, generator: &mut Generator, cycles: u64) -> Stimulus {
+        if self.longest_request() <= cycles {
+            return self.stimulus(generator);
+        }
+        stimulus::quick(self, generator, cycles).expect("the vectors have the engine's dimension")
     }
 
     fn longest_request(&self) -> u64 {

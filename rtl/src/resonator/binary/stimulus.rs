@@ -1,7 +1,7 @@
 //! Problems that exercise the binary resonator.
 
 use kenyon_golden::resonator::product;
-use kenyon_golden::{Generator, Hypervector};
+use kenyon_golden::{Generator, Hypervector, Resonator};
 
 use super::ResonatorEngine;
 use crate::{Error, Stimulus};
@@ -34,5 +34,31 @@ pub(super) fn stimulus(
         load: Vec::new(),
         queries: engine.requests(&products)?,
         corners: engine.requests(&hard)?,
+    })
+}
+
+/// Noisy products that are solved within about `cycles`, or else the likeliest to be quick.
+pub(super) fn quick(
+    engine: &ResonatorEngine,
+    generator: &mut Generator,
+    cycles: u64,
+) -> Result<Stimulus, Error> {
+    let (codebooks, plan) = (engine.resonator.codebooks(), &engine.plan);
+    let hurried =
+        Resonator::new(codebooks.to_vec(), plan.hurried(cycles)).expect("the settings are valid");
+    let trials = plan.trials(generator);
+    let most_flips = plan.settings.accept.get() as usize / 4;
+    let noisy = trials.iter().map(|factors| {
+        product(codebooks, factors).with_flips(generator.below(most_flips + 1), generator)
+    });
+    let mut inputs = Vec::from_iter(
+        noisy.filter(|input| hurried.factorize(input).is_ok_and(|answer| answer.solved)),
+    );
+    if inputs.is_empty() {
+        inputs.push(product(codebooks, &trials[0]));
+    }
+    Ok(Stimulus {
+        queries: engine.requests(&inputs)?,
+        ..Stimulus::default()
     })
 }

@@ -16,7 +16,7 @@ use kenyon_golden::{Factorization, Generator};
 use super::FACTORIZE;
 use super::plan::{self, Plan};
 use crate::builder::bits_for;
-use crate::protocol::{Message, Refusal};
+use crate::protocol::{Message, Payload, Refusal};
 use crate::{Engine, Error, Hardware, Model, Module, Outcome, Protocol, Request, Stimulus};
 use layout::Layout;
 
@@ -45,20 +45,31 @@ impl PhasorEngine {
     /// The hardware for `resonator`. Here `word_bits` counts the components handled in a cycle.
     pub fn new(resonator: PhasorResonator, hardware: &Hardware) -> Result<Self, Error> {
         let layout = Layout::new(&resonator, hardware)?;
+        let input = Payload::Phasors {
+            components: resonator.dim().get(),
+            phase_bits: layout.phase_bits(),
+            magnitude_bits: layout.precision.magnitude_bits(),
+        };
+        let warm = |message: Message| message.with_argument("from_origin", FROM_ORIGIN as usize);
         let messages = [
-            ("factorize", FACTORIZE),
-            ("resume", RESUME),
-            ("advance", ADVANCE),
+            Message::new("factorize", FACTORIZE, "Finds the factors of a vector"),
+            warm(Message::new(
+                "resume",
+                RESUME,
+                "Factorizes, starting from the last answer or from factors that are all 0",
+            )),
+            warm(Message::new(
+                "advance",
+                ADVANCE,
+                "Binds a velocity to the product of those factors, and resumes on that",
+            )),
         ];
+        let reply = plan::reply(resonator.codebooks().len());
         let protocol = Protocol {
             stream_bits: layout.input.stream_bits,
             vector_bits: layout.input.dim.get(),
             messages: messages
-                .map(|(name, code)| Message {
-                    name,
-                    code,
-                    vectors: 1..=1,
-                })
+                .map(|message| message.carrying(input).answered_by(reply))
                 .into(),
             hash: hash(&resonator),
         };
@@ -173,6 +184,13 @@ impl Engine for PhasorEngine {
 
     fn stimulus(&self, generator: &mut Generator) -> Stimulus {
         stimulus::stimulus(self, generator).expect("the inputs have the engine's shape")
+    }
+
+    fn quick_stimulus(&self, generator: &mut Generator, cycles: u64) -> Stimulus {
+        if self.tracking || self.longest_request() <= cycles {
+            return self.stimulus(generator);
+        }
+        stimulus::quick(self, generator, cycles).expect("the inputs have the engine's shape")
     }
 
     fn longest_request(&self) -> u64 {

@@ -1,7 +1,7 @@
 //! Problems that exercise the phasor resonator.
 
 use kenyon_golden::Generator;
-use kenyon_golden::phasor::{Phasors, Polar, VonMises};
+use kenyon_golden::phasor::{PhasorResonator, PhasorSettings, Phasors, Polar, VonMises};
 
 use super::{PhasorEngine, Remembering};
 use crate::{Error, Request, Stimulus};
@@ -79,5 +79,50 @@ pub(super) fn stimulus(
         load: Vec::new(),
         queries: queries.into_iter().collect::<Result<_, _>>()?,
         corners,
+    })
+}
+
+/// Noisy products that are solved within about `cycles`, and warm starts at their answer.
+pub(super) fn quick(
+    engine: &PhasorEngine,
+    generator: &mut Generator,
+    cycles: u64,
+) -> Result<Stimulus, Error> {
+    let (resonator, plan) = (&engine.resonator, &engine.plan);
+    let rule = plan.hurried(cycles);
+    let settings = PhasorSettings {
+        rule,
+        ..*resonator.settings()
+    };
+    let hurried = PhasorResonator::new(resonator.codebooks().to_vec(), settings)
+        .expect("the settings are valid");
+    let product = |factors: &[usize]| resonator.product(factors).expect("the factors exist");
+    let noise = VonMises::new(NOISES[1]).expect("the noise is valid");
+
+    let trials = plan.trials(generator);
+    let noisy = trials
+        .iter()
+        .map(|factors| resonator.input(&product(factors).with_noise(&noise, generator)));
+    let is_quick = |input: &Polar| {
+        hurried
+            .factorize(input)
+            .is_ok_and(|answer| answer.sweeps < rule.max_sweeps)
+    };
+    let mut inputs = Vec::from_iter(noisy.filter(is_quick));
+    if inputs.is_empty() {
+        inputs.push(resonator.input(&product(&trials[0])));
+    }
+    let [origin, _] = plan
+        .ends()
+        .map(|factors| resonator.input(&product(&factors)));
+    let standstill = Phasors::identity(resonator.dim(), resonator.precision().phase());
+    let queries = inputs.iter().map(|input| engine.factorize_request(input));
+    Ok(Stimulus {
+        load: Vec::new(),
+        queries: queries.collect::<Result<_, _>>()?,
+        corners: vec![
+            engine.advance_request(&resonator.input(&standstill), true)?,
+            engine.resume_request(&origin)?,
+        ],
     })
 }
