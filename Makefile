@@ -11,28 +11,31 @@ need = @$(1) >/dev/null 2>&1 || { \
 	$(SUDO) apt-get update -qq; \
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(2); }
 
+# FuseSoC, cocotb and its bus masters, which the tests run on generated cores.
+CLIENTS := target/clients
+
 .PHONY: demo test tools linker python
 
 demo: linker
 	cargo run --locked --release -- setup --yes
 	cargo run --locked --release --example demo
 
-test: tools
-	cargo test --locked --workspace
+test: tools $(CLIENTS)/installed
+	cargo test --locked --workspace --all-features
 
 tools: linker
 	$(call need,iverilog -V,iverilog)
 	$(call need,z3 -version,z3)
-	cargo test --locked --workspace --no-run
+	cargo test --locked --workspace --all-features --no-run
 	$(TARGET)/debug/kenyon setup --yes
 
 # Checks that take too long for `make test`: see docs/verification.md.
 .PHONY: random-designs netlists mutants
 random-designs: tools
-	cargo test --locked --workspace --test hardware -- --ignored random::
+	cargo test --locked --workspace --all-features --test hardware -- --ignored random::
 
 netlists: tools
-	cargo test --locked --workspace --test hardware -- --ignored netlist::
+	cargo test --locked --workspace --all-features --test hardware -- --ignored netlist::
 
 mutants: tools
 	for design in tests/mutants/*/; do $(TARGET)/debug/kenyon mutate $$design || exit; done
@@ -68,6 +71,12 @@ bench-fly: linker python
 linker:
 	$(call need,echo 'int main(void) { return 0; }' | cc -xc -o /dev/null -,gcc libc6-dev)
 
-# For the linters of .ci/run.
+$(CLIENTS)/installed: integration/tests/requirements.txt | python
+	python3 -m venv --clear $(CLIENTS)
+	$(CLIENTS)/bin/pip install --quiet --disable-pip-version-check --no-compile --requirement $<
+	$(call need,$(CLIENTS)/bin/find_libpython,libpython3-dev)
+	touch $@
+
+# For those, and for the linters of .ci/run.
 python:
 	$(call need,python3 -c 'import ensurepip',python3-venv)

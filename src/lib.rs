@@ -18,3 +18,4 @@ pub mod throughput;
 pub mod train;
 
 pub use error::{Error, Result};
+pub use kenyon_integration as integration;

@@ -44,7 +44,7 @@ impl Args {
         let out = self.out.unwrap_or_else(usual);
         let job = build::Job::plan(&stored, &board, &self.target, &out)?;
         let verilog = out.join("verilog");
-        let generated = generate::Job::plan(&stored, &verilog)?;
+        let generated = generate::Job::plan(&stored, None, &verilog)?;
 
         let cosim = cosim::cosim(&stored, &On::Rtl, self.target.seed.into(), &self.cosim)?;
         // Hardware that differs from the model gets no bitstream.

@@ -17,6 +17,7 @@ use std::any::Any;
 use std::path::{Path, PathBuf};
 
 use image::RgbImage;
+use kenyon_integration::Vocabulary;
 use kenyon_rtl::{Engine, Hardware, Request};
 
 use crate::Result;
@@ -76,6 +77,11 @@ pub trait Design: Any {
     /// Whether it takes `--learn`.
     fn learns_from_queries(&self) -> bool {
         false
+    }
+
+    /// Its labels and columns, for the C header.
+    fn vocabulary(&self) -> Vocabulary {
+        Vocabulary::default()
     }
 
     /// Whether it takes `--items`.

@@ -11,7 +11,7 @@ use crate::data::moment::{self, ORDER_ADVICE};
 use crate::data::{Cell, Origin, Spelling, Tally, fold, quoted};
 
 /// The byte of each part of a missing date or time.
-const MIDDLE: u8 = 128;
+pub const MIDDLE: u8 = 128;
 
 /// A cell that its column's rule cannot read.
 pub struct Fault {

@@ -17,6 +17,7 @@ mod split;
 mod stream;
 mod table;
 mod training;
+mod vocabulary;
 
 pub use columns::{Column, Columns, Rule};
 pub use goal::Goal;

@@ -53,6 +53,11 @@ impl Scale {
         })
     }
 
+    /// Its points, by rising value.
+    pub fn points(&self) -> &[(f64, u8)] {
+        &self.0
+    }
+
     /// The code of `value`.
     #[inline]
     pub fn code(&self, value: f64) -> u8 {

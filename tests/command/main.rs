@@ -8,6 +8,7 @@ mod design_files;
 mod fly;
 mod formats;
 mod matching;
+mod integration;
 mod outputs;
 mod phasors;
 mod reproduce;

@@ -57,7 +57,8 @@ fn generated_verilog_is_lint_clean_and_a_rerun_leaves_none_of_the_last() {
         let mut lint = Command::new(verilator());
         lint.current_dir(sandbox.path("out"))
             .args(["--lint-only", "-Wall"]);
-        Outcome::of(lint.args(files.iter().filter(|name| name.ends_with(".v")))).ok();
+        let is_hardware = |name: &&String| name.ends_with(".v") && !name.ends_with("_tb.v");
+        Outcome::of(lint.args(files.iter().filter(is_hardware))).ok();
     }
     assert_eq!(sandbox.read("out/mine.txt"), "mine");
 }

@@ -102,8 +102,10 @@ impl Greeting {
     /// That of an open shell. Its high bits are a hash of how requests are packed, which
     /// `[hardware]` can change and the design's own hash leaves out.
     pub fn of(protocol: &Protocol) -> Self {
-        let messages = (protocol.messages.iter())
-            .flat_map(|m| [m.code.into(), *m.vectors.start(), *m.vectors.end()]);
+        let messages = protocol.messages.iter().flat_map(|message| {
+            let (fewest, most) = protocol.vectors(message).into_inner();
+            [message.code.into(), fewest, most]
+        });
         let sizes: Vec<_> = messages.chain([protocol.vector_bits]).collect();
         let packing = Fingerprint::new("packing").numbers(sizes.iter().map(|&size| size as u64));
         let above = (packing.finish() as u32) << 1 | 1;

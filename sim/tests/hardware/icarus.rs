@@ -1,111 +1,52 @@
-//! A second simulator, which has four states: no unknown bit may reach a reply.
+//! The generated testbench in a second simulator, which has four states: no unknown bit may reach
+//! a reply.
 
 use std::process::Command;
 
-use kenyon_golden::{Distance, Generator, Selection};
-use kenyon_rtl::{Engine, Reference, Request};
+use kenyon_golden::{Distance, Selection};
+use kenyon_integration::Testbench;
+use kenyon_rtl::{Engine, Request, SourceFile};
 
 use crate::{resonator, search};
 
-const TESTBENCH: &str = "
-module tb;
-  reg clk = 0, rst = 1;
-  reg [BITS:0] beats [0:REQUEST_BEATS - 1];
-  integer sent = 0, received = 0;
-  wire valid, ready, last;
-  wire [BITS - 1:0] data;
-  TOP core(.clk(clk), .rst(rst),
-    .s_axis_tdata(beats[sent][BITS - 1:0]), .s_axis_tlast(beats[sent][BITS]),
-    .s_axis_tvalid(!rst && sent < REQUEST_BEATS), .s_axis_tready(ready),
-    .m_axis_tdata(data), .m_axis_tlast(last), .m_axis_tvalid(valid), .m_axis_tready(1'b1));
-  initial begin $readmemh(\"requests.txt\", beats); #200000 $finish; end
-  always #1 clk = !clk;
-  always @(posedge clk) begin
-    rst <= 0;
-    if (!rst && ready && sent < REQUEST_BEATS) sent <= sent + 1;
-    if (!rst && valid !== 0) begin $display(\"%h\", {last, data}); received = received + 1; end
-    if (received == REPLY_BEATS) $finish;
-  end
-endmodule";
-
-/// Runs the start of the engine's stimulus in Icarus and compares every beat.
+/// Passes the testbench that `kenyon generate` writes, which tries every kind of request.
 pub fn agrees_in_icarus(engine: &dyn Engine) {
-    let stimulus = engine.stimulus(&mut Generator::new(1));
-    let queries = &stimulus.queries[..3];
-    agrees_in_icarus_on(engine, &[queries, &stimulus.load, queries].concat());
+    let testbench = Testbench::new(engine, &engine.module());
+    for message in engine.protocol().all_messages() {
+        let note = format!(": {}\n", message.name);
+        assert!(
+            testbench.files[1].text.contains(&note),
+            "no {}",
+            message.name
+        );
+    }
+    passes(engine, testbench);
 }
 
-/// Runs `stream` in Icarus and compares every beat.
+/// Passes a testbench that sends `stream`.
 pub fn agrees_in_icarus_on(engine: &dyn Engine, stream: &[Request]) {
-    let protocol = engine.protocol();
-    let lines = |packet: Vec<u8>| {
-        let beats = packet.chunks(protocol.beat_bytes());
-        let line = |(more, beat): (usize, &[u8])| {
-            format!(
-                "{}{}",
-                u8::from(more == 0),
-                hex::encode(Vec::from_iter(beat.iter().rev().copied()))
-            )
-        };
-        (0..beats.len())
-            .rev()
-            .zip(beats)
-            .map(line)
-            .collect::<Vec<_>>()
-    };
-    let (mut reference, mut requests, mut replies) =
-        (Reference::new(engine), Vec::new(), Vec::new());
-    for request in stream {
-        let packet = protocol.pack(request);
-        replies.extend(lines(
-            protocol.pack_words(
-                reference
-                    .predict(&packet)
-                    .reply
-                    .iter()
-                    .map(|word| word.value),
-            ),
-        ));
-        requests.extend(lines(packet));
-    }
+    passes(engine, Testbench::sending(engine, &engine.module(), stream));
+}
 
+fn passes(engine: &dyn Engine, testbench: Testbench) {
+    let (passed, printed) = simulate(&[engine.files(), testbench.files].concat());
+    let verdict = format!("gave {} right replies", testbench.requests);
+    assert!(passed && printed.contains(&verdict), "{printed}");
+}
+
+/// Whether the simulation of `files` succeeded, and what it printed.
+fn simulate(files: &[SourceFile]) -> (bool, String) {
     let folder = tempfile::tempdir().unwrap();
-    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
-    let files = engine.files();
-    files.iter().for_each(|file| write(&file.name, &file.text));
-    write("requests.txt", &requests.join("\n"));
-    let testbench = TESTBENCH
-        .replace("TOP", &engine.module().verilog_name(engine.prefix()))
-        .replace("BITS", &protocol.stream_bits.to_string())
-        .replace("REQUEST_BEATS", &requests.len().to_string())
-        .replace("REPLY_BEATS", &replies.len().to_string());
-    write("tb.v", &testbench);
-
-    let run = |command: &mut Command| {
-        let output = command
-            .current_dir(folder.path())
-            .output()
-            .expect("`make test` installs Icarus");
-        assert!(
-            output.status.success(),
-            "{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        String::from_utf8(output.stdout).unwrap()
-    };
-    let verilog = files
-        .iter()
-        .filter(|file| file.is_verilog())
-        .map(|file| &file.name);
-    run(Command::new("iverilog")
-        .args(["-g2005", "tb.v"])
-        .args(verilog));
-    let printed = run(Command::new("vvp").args(["-n", "a.out"]));
-    let beats: Vec<_> = printed
-        .lines()
-        .filter(|line| !line.contains("$finish"))
-        .collect();
-    assert_eq!(beats, replies);
+    for file in files {
+        std::fs::write(folder.path().join(&file.name), &file.text).unwrap();
+    }
+    let mut icarus = Command::new("sh");
+    icarus.args(["-c", "exec 2>&1; iverilog -g2005 *.v && vvp -n a.out"]);
+    let output = icarus.current_dir(&folder).output().unwrap();
+    (
+        output.status.success(),
+        String::from_utf8(output.stdout).unwrap(),
+    )
 }
 
 #[test]
@@ -119,4 +60,68 @@ fn search_and_resonator() {
         [32, 1, 2, 16],
     ));
     agrees_in_icarus(&resonator::engine(107, &[3, 9, 5], [24, 2, 8], |_| {}));
+}
+
+#[test]
+fn a_resonator_whose_problems_take_millions_of_cycles_gets_quick_ones() {
+    let engine = resonator::engine(128, &[200, 200, 200], [128, 1, 32], |settings| {
+        settings.max_sweeps = 1 << 30;
+    });
+    assert!(!Testbench::new(&engine, &engine.module()).slow);
+    agrees_in_icarus(&engine);
+}
+
+#[test]
+fn the_testbench_fails_on_broken_hardware_and_says_how() {
+    let engine = search::engine(32, 4, 12, Selection::top(2), [32, 1, 1, 32]);
+    let sound = [
+        engine.files(),
+        Testbench::new(&engine, &engine.module()).files,
+    ]
+    .concat();
+    let fails = |files: &[SourceFile], complaint: &str| {
+        let (passed, printed) = simulate(files);
+        assert!(!passed && !printed.contains("PASS"), "{printed}");
+        assert!(printed.contains(complaint), "no `{complaint}` in {printed}");
+    };
+    for (block, from, to, complaint) in [
+        ("sorted_list", " < ", " <= ", "of the replies has"),
+        ("search", "if (rst) count <= 4'd4;\n    else ", "", "FAIL"),
+        (
+            "reader",
+            "arrived_1 <= s_axis_tvalid & ",
+            "arrived_1 <= ",
+            "FAIL",
+        ),
+        ("skid_buffer", "~out_valid | out_ready", "1'b1", "FAIL"),
+        (
+            "scan",
+            "finish = active",
+            "finish = 1'b0 & active",
+            "overdue",
+        ),
+        (
+            "writer",
+            "m_axis_tvalid = ",
+            "m_axis_tvalid = m_axis_tready & ",
+            "withdrawn",
+        ),
+    ] {
+        let (mut files, name) = (sound.clone(), format!("kenyon_{block}.v"));
+        let file = files.iter_mut().find(|file| file.name == name).unwrap();
+        assert!(file.text.contains(from), "no `{from}` in\n{}", file.text);
+        file.text = file.text.replace(from, to);
+        fails(&files, complaint);
+    }
+
+    let mut files = sound.clone();
+    let items = files.iter_mut().find(|file| !file.is_verilog()).unwrap();
+    let flipped = if items.text.starts_with('0') {
+        "1"
+    } else {
+        "0"
+    };
+    items.text.replace_range(..1, flipped);
+    fails(&files, "of the replies has");
+    fails(&sound[..sound.len() - 1], "no vectors");
 }

@@ -9,6 +9,7 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 use kenyon_golden::classifier::{Classifier, FeatureWeights};
+use kenyon_integration::Vocabulary;
 use kenyon_rtl::{ClassifierEngine, Engine, Hardware};
 
 use super::{Design, EngineKind, InputOptions, Queries};
@@ -155,6 +156,10 @@ impl Design for ClassifierDesign {
 
     fn engine(&self) -> Result<&dyn Engine, kenyon_rtl::Error> {
         Ok(self.classifier_engine()?)
+    }
+
+    fn vocabulary(&self) -> Vocabulary {
+        self.columns.vocabulary(&self.labels)
     }
 
     fn unit(&self) -> &'static str {
