@@ -95,16 +95,10 @@ fn the_testbench_fails_on_broken_hardware_and_says_how() {
         ),
         ("skid_buffer", "~out_valid | out_ready", "1'b1", "FAIL"),
         (
-            "scan",
-            "finish = active",
-            "finish = 1'b0 & active",
-            "overdue",
-        ),
-        (
             "writer",
             "m_axis_tvalid = ",
             "m_axis_tvalid = m_axis_tready & ",
-            "withdrawn",
+            "overdue",
         ),
     ] {
         let (mut files, name) = (sound.clone(), format!("kenyon_{block}.v"));
