@@ -43,12 +43,12 @@ def output(*command: object) -> list[list[str]]:
 
 
 def best_seconds(job: Callable[[], object]) -> float:
-    """The best of at least two runs and 40 ms."""
+    """The best CPU time of at least two runs and 40 ms."""
     times: list[float] = []
     while len(times) < 2 or sum(times) < 0.04:
-        start = time.perf_counter()
+        start = time.thread_time()
         job()
-        times.append(time.perf_counter() - start)
+        times.append(time.thread_time() - start)
     return min(times)
 
 

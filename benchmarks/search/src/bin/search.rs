@@ -6,12 +6,15 @@ use std::error::Error;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+use cpu_time::ThreadTime;
 use kenyon_golden::{Dim, Hypervector, ItemMemory, Kernel, Match, Selection};
 use numkong::{PackedMatrix, Tensor, cap, u1x8};
 use rayon::ThreadPoolBuilder;
 use simsimd::BinarySimilarity;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const TWO_THREADS: &str = "kenyon-two-threads batched";
 
 const TOPS: [usize; 2] = [1, 10];
 
@@ -48,13 +51,19 @@ fn main() -> Result<()> {
     numkong(dim.get(), items, queries)
 }
 
-/// Prints the best time of `search` over at least three runs and 40 ms.
+/// Prints the best time of `search` over at least three runs and 40 ms. On one thread that is its
+/// CPU time, which leaves out other programs' turns.
 fn time(name: &str, top: usize, queries: usize, mut search: impl FnMut() -> u64) {
     let (sum, start, mut best, mut runs) = (search(), Instant::now(), Duration::MAX, 0);
     while runs < 3 || start.elapsed() < Duration::from_millis(40) {
-        let run = Instant::now();
+        let (wall, cpu) = (Instant::now(), ThreadTime::now());
         black_box(search());
-        (best, runs) = (best.min(run.elapsed()), runs + 1);
+        let taken = if name == TWO_THREADS {
+            wall.elapsed()
+        } else {
+            cpu.elapsed()
+        };
+        (best, runs) = (best.min(taken), runs + 1);
     }
     println!(
         "{name} {top} {} {sum}",
@@ -64,7 +73,7 @@ fn time(name: &str, top: usize, queries: usize, mut search: impl FnMut() -> u64)
 
 /// Single queries are slow on a large memory, so only this many are timed.
 fn singles(items: &[u8], queries: usize) -> usize {
-    if items.len() > 1 << 21 { 2 } else { queries }
+    if items.len() > 1 << 21 { 8 } else { queries }
 }
 
 fn kenyon(dim: Dim, items: &[u8], queries: &[u8], kernel: Kernel) -> Result<()> {
@@ -84,7 +93,7 @@ fn kenyon(dim: Dim, items: &[u8], queries: &[u8], kernel: Kernel) -> Result<()> 
             let search = |query| sum(memory.search(query, Selection::top(top)).unwrap());
             few.iter().map(search).sum()
         });
-        for (name, threads) in [("kenyon batched", 1), ("kenyon-two-threads batched", 2)] {
+        for (name, threads) in [("kenyon batched", 1), (TWO_THREADS, 2)] {
             ThreadPoolBuilder::new()
                 .num_threads(threads)
                 .build()?

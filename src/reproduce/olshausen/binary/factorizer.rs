@@ -20,7 +20,7 @@ const NOISE: f64 = 3.5 / 16.0;
 /// The percentage of bits flipped in the noisy rows.
 const FLIPPED: usize = 10;
 
-/// The noisy rows have this many times fewer trials, as each takes longer.
+/// The default rule gets this many times fewer trials in the noisy rows, as each takes longer.
 const NOISY_THINNING: usize = 4;
 
 const NON_PRODUCTS: usize = 100;
@@ -151,7 +151,7 @@ impl Benchmark {
         let limit = self.sizes[1..].iter().product::<usize>() / self.sizes.len();
         Ok([
             shape.trials(Solver::Default, self.trials / thinning, None)?,
-            shape.trials(stochastic, self.reruns / thinning, Some(limit as u32))?,
+            shape.trials(stochastic, self.reruns, Some(limit as u32))?,
         ])
     }
 
