@@ -49,7 +49,7 @@ UNUSED_KERNELS := $(patsubst %,NK_TARGET_%=0,GENOA SAPPHIRE SAPPHIREAMX GRANITEA
 bench-search: linker python
 	python3 -m venv target/peers
 	target/peers/bin/pip install --quiet --disable-pip-version-check faiss-cpu==1.16.1 torch-hd==5.8.4
-	$(UNUSED_KERNELS) cargo build --quiet --locked --release \
+	$(UNUSED_KERNELS) cargo build --quiet --release \
 		--manifest-path benchmarks/search/Cargo.toml --target-dir target/benchmarks
 	target/peers/bin/python benchmarks/search.py target/benchmarks/release
 
