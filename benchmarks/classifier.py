@@ -4,11 +4,14 @@ Kenyon's times and the shapes come from golden/benches/encoders.rs. torchhd gets
 several batch sizes and of its vector types.
 """
 
+import json
+import operator
 import os
-import re
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import torch
@@ -31,18 +34,18 @@ class Shape(NamedTuple):
 
 
 def kenyon_times() -> Iterator[tuple[Shape, float]]:
-    """Each shape, with Kenyon's seconds for a sample."""
-    command = (
-        "cargo bench -q -p kenyon-golden --bench encoders -- --output-format bencher"
-    )
-    environment = os.environ | {"RAYON_NUM_THREADS": "1"}
-    output = subprocess.check_output(command.split(), env=environment, text=True)
-    line = r"test (\w+)/(\d+)/(\d+)/(\d+)/(\d+) \.\.\. bench: +([\d,]+) ns"
-    for kind, *numbers in re.findall(line, output):
-        length, dim, classes, batch, nanoseconds = (
-            int(n.replace(",", "")) for n in numbers
-        )
-        yield Shape(kind, length, dim, classes), nanoseconds * 1e-9 / batch
+    """Each shape, with Kenyon's seconds for a sample, at its best."""
+    command = "cargo bench -q -p kenyon-golden --bench encoders -- --sample-size 100"
+    with tempfile.TemporaryDirectory() as results:
+        settings = {"RAYON_NUM_THREADS": "1", "CRITERION_HOME": results}
+        subprocess.check_output(command.split(), env=os.environ | settings)
+        for folder in Path(results).glob("*/*/new"):
+            name = json.loads((folder / "benchmark.json").read_text())["full_id"]
+            runs = json.loads((folder / "sample.json").read_text())
+            kind, *numbers = name.split("/")
+            length, dim, classes, batch = map(int, numbers)
+            nanoseconds = min(map(operator.truediv, runs["times"], runs["iters"]))
+            yield Shape(kind, length, dim, classes), nanoseconds * 1e-9 / batch
 
 
 def signs(vectors: torch.Tensor) -> torch.Tensor:
@@ -101,7 +104,7 @@ def main() -> None:
     )
     print("| Encoder | Bytes | D | Classes | Kenyon | torchhd | Ratio |")
     print("|---|---|---|---|---|---|---|")
-    for shape, ours in list(kenyon_times()):
+    for shape, ours in sorted(kenyon_times()):
         theirs = torchhd_time(shape)
         cells = (
             *shape,
