@@ -175,6 +175,8 @@ impl Grade {
 pub(super) enum Lead {
     /// More than luck explains: one standard error.
     Significant,
+    /// Three standard errors.
+    Decisive,
     /// This share of its loss.
     Share(f64),
 }
@@ -188,6 +190,7 @@ impl Lead {
         let holds = |grade: &Grade| {
             let lead = match self {
                 Self::Significant => grade.standard_error(best),
+                Self::Decisive => 3.0 * grade.standard_error(best),
                 Self::Share(share) => share * best.loss(),
             };
             grade.loss() <= best.loss() + lead + NEGLIGIBLE_LOSS

@@ -39,7 +39,7 @@ pub struct FeatureWeights(pub Vec<u8>);
 
 impl FeatureWeights {
     /// The weights that help [`train`](super::train) with the same arguments, if on a validation
-    /// split any do. Only a periodic projection of features is given weights.
+    /// split any clearly do. Only a periodic projection of features is given weights.
     ///
     /// # Errors
     /// As for [`train`](super::train).
@@ -68,8 +68,11 @@ impl FeatureWeights {
             grade(&validation, weights, period, Recipe::first(options))
         };
         let grades: Vec<Grade> = trials.par_iter().map(grade).collect::<Result<_, _>>()?;
-        let (emphasis, _) = trials[Lead::Significant.winner(&grades)];
-        Ok((emphasis != Emphasis::None).then(|| merits(0..0).weights(emphasis)))
+        let winner = |lead: Lead| trials[lead.winner(&grades)].0;
+        // Weights also fit the quirks of these rows' writers, speakers or sensors, which folds of
+        // the same rows cannot show. So a slight gain is not enough.
+        let helps = winner(Lead::Decisive) != Emphasis::None;
+        Ok(helps.then(|| merits(0..0).weights(winner(Lead::Significant))))
     }
 
     /// Makes each byte `(byte * weight + 127) / 255`, rounded down.
