@@ -61,7 +61,7 @@ impl Kit {
             version => env!("CARGO_PKG_VERSION"),
             about => core.about(),
             longest_request => engine.longest_request(),
-            bus => bus.unwrap_or(Value::from(false)),
+            bus,
             hardware => names(&hardware),
             testbench => names(&testbench.files),
         };

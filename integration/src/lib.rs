@@ -31,4 +31,4 @@ mod vocabulary;
 pub use bus::Bus;
 pub use kit::{Kit, Options};
 pub use testbench::Testbench;
-pub use vocabulary::{Coding, Feature, Vocabulary};
+pub use vocabulary::{Coding, Feature, Score, Vocabulary};

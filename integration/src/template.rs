@@ -24,11 +24,13 @@ fn environment() -> Result<Environment<'static>, Error> {
     environment.set_syntax(syntax.build()?);
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.add_filter("c_string", c_string);
+    environment.add_filter("c_double", c_double);
     for (name, source) in templates![
         "bus.h",
         "columns.h",
         "fusesoc.core",
         "header.h",
+        "score.h",
         "sheet.md",
         "testbench.v",
         "text.h"
@@ -36,6 +38,11 @@ fn environment() -> Result<Environment<'static>, Error> {
         environment.add_template(name, source)?;
     }
     Ok(environment)
+}
+
+/// The shortest literal that reads back as `value`, which is finite.
+pub(crate) fn c_double(value: f64) -> String {
+    format!("{value:?}")
 }
 
 /// A literal for the UTF-8 of `text`, in ASCII. An octal escape has a fixed length, and `?` could

@@ -2,19 +2,48 @@
 
 use std::collections::HashMap;
 
+use kenyon_golden::fly::Receptors;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 use serde::Serialize;
+
+use crate::template::c_double;
 
 /// What a design knows beyond its hardware. The C header offers whatever is not empty.
 #[derive(Clone, Debug, Default)]
 pub struct Vocabulary {
     /// The columns that make up a sample, in order.
     pub features: Vec<Feature>,
-    /// A weight in 255ths for each byte of a sample, which is applied last.
+    /// A weight in 255ths for each byte of a sample.
     pub weights: Vec<u8>,
+    /// A fly's receptors, which spread each of those bytes over several.
+    pub receptors: Option<Receptors>,
+    /// What a fly's first score stands for, if that is not a plain count.
+    pub score: Option<Score>,
     /// The names of the first classes.
     pub labels: Vec<String>,
+}
+
+/// How a score becomes a number in the user's terms.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Score {
+    /// `score * unit`.
+    Novelty {
+        /// The novelty of a score of 1.
+        unit: f64,
+        /// Above this, a sample is novel.
+        threshold: f64,
+    },
+    /// `floor + step * score * unit`.
+    Value {
+        /// The target that a score of 1 stands for.
+        unit: f64,
+        /// The value of a target of 0.
+        floor: f64,
+        /// The value that each step of a target adds.
+        step: f64,
+    },
 }
 
 /// A column of readings.
@@ -81,8 +110,8 @@ impl Vocabulary {
                     ref points,
                     missing,
                 } => {
-                    // Debug prints the shortest digits that read back as the same double.
-                    let literal = |(value, code): &(f64, u8)| format!("{{{value:?}, {code}}}");
+                    let literal =
+                        |&(value, code): &(f64, u8)| format!("{{{}, {code}}}", c_double(value));
                     let scale = Vec::from_iter(points.iter().map(literal)).join(", ");
                     let first = *starts.entry(scale).or_insert_with_key(|scale| {
                         scales.push(scale.clone());
@@ -122,13 +151,16 @@ impl Vocabulary {
                 count,
             });
         }
+        let receptors = self.receptors.as_ref().map(Receptors::count);
         context! {
             columns => Serde(columns),
             scales => Serde(scales),
             categories => Serde(categories),
             weights => Serde(&self.weights),
+            receptors => Serde(receptors.filter(|&count| count > 1)),
+            score => Serde(self.score),
             labels => Serde(&self.labels),
-            text => text.unwrap_or(Value::from(false)),
+            text,
         }
     }
 }

@@ -112,6 +112,13 @@ def cpu(dut):
     return AxiLite(dut) if hasattr(dut, "s_axil_awaddr") else Wishbone(dut)
 
 
+def c_program():
+    """Simulated time stands still while the test waits for it."""
+    return subprocess.Popen(
+        "./client", stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    )
+
+
 @test
 async def stream_replies_equal_the_golden_models(dut):
     source, sink = await start(dut, streams)
@@ -128,9 +135,8 @@ async def stream_replies_equal_the_golden_models(dut):
 @test
 async def bus_serves_the_c_driver(dut):
     bus = await start(dut, cpu)
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     results = []
-    with subprocess.Popen("./client", **pipes) as client:
+    with c_program() as client:
         for line in client.stdout:
             match line.split():
                 case ["read", address]:

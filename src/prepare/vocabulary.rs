@@ -7,11 +7,16 @@ use super::{Column, Columns, Labels, Rule};
 
 impl Columns {
     /// What firmware needs to make the samples that these columns give, and to name the classes.
-    pub fn vocabulary(&self, labels: &Labels) -> Vocabulary {
+    pub fn vocabulary(&self, labels: Option<&Labels>) -> Vocabulary {
         Vocabulary {
             features: self.list.iter().filter_map(feature).collect(),
             weights: self.weights.clone().map_or(Vec::new(), |weights| weights.0),
-            labels: labels.names().map(String::from).collect(),
+            labels: labels
+                .into_iter()
+                .flat_map(Labels::names)
+                .map(String::from)
+                .collect(),
+            ..Vocabulary::default()
         }
     }
 }

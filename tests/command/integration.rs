@@ -53,6 +53,32 @@ int main(void)
 }
 "#;
 
+/// For each line of two readings, a value and a score: the lesson, and what the score means.
+const TEACH: &str = r#"
+#include <stdio.h>
+#include "kenyon_fly.h"
+
+int main(void)
+{
+    uint8_t sample[KENYON_FLY_SAMPLE_BYTES], request[KENYON_FLY_REQUEST_BYTES];
+    double readings[KENYON_FLY_COLUMNS], value;
+    unsigned score;
+    while (scanf("%lf,%lf,%lf,%u", &readings[0], &readings[1], &value, &score) == 4) {
+        if (kenyon_fly_scale(sample, readings) != sizeof sample) return 1;
+#ifdef KENYON_FLY_THRESHOLD
+        const size_t length = kenyon_fly_pack_learn(request, 0, sample);
+        printf("%f ", kenyon_fly_novelty(score));
+#else
+        const size_t length = kenyon_fly_pack_learn(request, kenyon_fly_target(value), sample);
+        printf("%f ", kenyon_fly_value(score));
+#endif
+        for (size_t at = 0; at < length; at++) printf("%02x", request[at]);
+        puts("");
+    }
+    return 0;
+}
+"#;
+
 /// Standard output of a shell script that must succeed.
 #[track_caller]
 fn shell(sandbox: &Sandbox, script: &str) -> String {
@@ -79,22 +105,27 @@ fn run_c(sandbox: &Sandbox, source: &str, input: &str) -> String {
     )
 }
 
-/// What Kenyon itself sends to the hardware of `model` for the rows of `queries.csv`.
-fn kenyons_requests(sandbox: &Sandbox) -> Vec<String> {
+/// What Kenyon itself sends to the hardware of `model` for the rows of `queries.csv`, and the last
+/// word of each reply.
+fn kenyons_exchanges(sandbox: &Sandbox, learn: bool) -> (Vec<String>, Vec<u32>) {
+    let options = InputOptions {
+        learn,
+        ..InputOptions::default()
+    };
     let stored = StoredDesign::open(&sandbox.path("model")).unwrap();
     let (engine, mut sent) = (stored.engine().unwrap(), Vec::new());
     let mut reference = Reference::new(engine);
     let mut record = |requests: &[Request]| {
         let bodies = requests.iter().map(|request| {
             let packet = engine.protocol().pack(request);
-            sent.push(hex::encode(&packet));
             let reply = reference.predict(&packet).reply;
+            sent.push((hex::encode(&packet), reply[reply.len() - 1].value));
             reply[1..].iter().map(|word| word.value).collect()
         });
         Ok(bodies.collect())
     };
     let mut queries = stored
-        .read_queries(&sandbox.path("queries.csv"), &InputOptions::default())
+        .read_queries(&sandbox.path("queries.csv"), &options)
         .unwrap();
     let mut nowhere = std::io::sink();
     let mut answers = Answers::json(&mut nowhere, stored.design().columns());
@@ -103,7 +134,7 @@ fn kenyons_requests(sandbox: &Sandbox) -> Vec<String> {
         .unwrap()
         > 0
     {}
-    sent
+    sent.into_iter().unzip()
 }
 
 fn csv(rows: &[Vec<String>]) -> Vec<u8> {
@@ -172,7 +203,7 @@ fn the_header_scales_every_kind_of_column_as_kenyon_does_and_keeps_names_as_text
     let mut labels = LABELS.map(String::from);
     labels.sort();
     let expected = [
-        &kenyons_requests(&sandbox)[..],
+        &kenyons_exchanges(&sandbox, false).0[..],
         &labels,
         &[COLUMN.to_owned()],
     ]
@@ -213,9 +244,64 @@ fn the_header_prepares_text_as_kenyon_does() {
         .run("train train.csv --text text --dim 256 --max-length 20 --out model")
         .ok();
     sandbox.run("generate model --out out").ok();
-    let expected = [kenyons_requests(&sandbox), vec!["a".into(), "b".into()]].concat();
+    let expected = [
+        kenyons_exchanges(&sandbox, false).0,
+        vec!["a".into(), "b".into()],
+    ]
+    .concat();
     let printed = run_c(&sandbox, PREPARE, &(texts.join("\n") + "\n"));
     assert_eq!(Vec::from_iter(printed.lines()), expected);
+}
+
+#[test]
+fn the_header_teaches_a_fly_and_reads_its_scores_as_kenyon_does() {
+    let rows = |reach: f64| {
+        let mut generator = Generator::new(reach as u64);
+        let mut number = || reach * (generator.below(2001) as f64 / 1000.0 - 1.0);
+        let pairs = (0..200).map(|_| (number(), number()));
+        Vec::from_iter(pairs.map(|(x, y)| format!("{x},{y},{}", 3.0 * x - y - 20.0)))
+    };
+    let queries = rows(3.0);
+    for (task, rounding) in [
+        ("regress --label z", 0.05),
+        ("novelty --ignore z", 0.000_06),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("train.csv", format!("x,y,z\n{}\n", rows(1.0).join("\n")));
+        sandbox.write("queries.csv", format!("x,y,z\n{}\n", queries.join("\n")));
+        sandbox
+            .run(&format!(
+                "train train.csv --engine fly --task {task} --out model"
+            ))
+            .ok();
+        assert!(
+            !sandbox
+                .read("model/design.toml")
+                .contains("receptors = 1\n")
+        );
+        sandbox.run("generate model --out out").ok();
+
+        let (requests, scores) = kenyons_exchanges(&sandbox, true);
+        let lines = queries
+            .iter()
+            .zip(scores)
+            .map(|(row, score)| format!("{row},{score}\n"));
+        let printed = run_c(&sandbox, TEACH, &String::from_iter(lines));
+        let (numbers, packed): (Vec<_>, Vec<_>) = printed
+            .lines()
+            .filter_map(|line| line.split_once(' '))
+            .unzip();
+        assert_eq!(
+            (packed.len(), packed),
+            (200, requests.iter().map(String::as_str).collect())
+        );
+        let answers = sandbox.run("query model queries.csv --learn").ok();
+        for (number, answer) in numbers.into_iter().zip(answers.lines().skip(1)) {
+            let [ours, kenyons] =
+                [number, answer.split(',').nth(1).unwrap()].map(|it| it.parse::<f64>().unwrap());
+            assert!((ours - kenyons).abs() <= rounding, "{number} for {answer}");
+        }
+    }
 }
 
 #[test]
@@ -276,6 +362,11 @@ targets:
     );
     assert_mentions(&fusesoc("--target sim kenyon:cores:left_search"), &["PASS"]);
     fusesoc("--target lint kenyon:cores:right_search");
+
+    shell(
+        &sandbox,
+        "verilator --lint-only --timing --top-module left_search_tb out/left/*.v",
+    );
 
     let both = r#"#include "left/left_search.h"
                   #include "right/right_search.h"

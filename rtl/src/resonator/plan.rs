@@ -17,8 +17,8 @@ const PRODUCT_BUDGET: u64 = 2_000_000;
 /// Inputs that may run to the sweep limit get this many cycles between them.
 const HOPELESS_BUDGET: u64 = 4_000_000;
 const PRODUCTS: Range<usize> = 4..48;
-/// Products that are tried for being quick.
-const TRIALS: usize = 32;
+/// The most products that are tried for being quick.
+const TRIALS: u64 = 32;
 
 /// The sizes, rule and latencies of one resonator.
 #[derive(Clone, Debug)]
@@ -193,18 +193,21 @@ impl Plan {
         }
     }
 
-    /// The factors of products that may be quick to solve. Every second one is lucky: past its
+    /// The factors of products that may be solved in `cycles`. Every second one is lucky: past its
     /// first factor, it has the codewords that a run starts from.
-    pub fn trials(&self, generator: &mut Generator) -> Vec<Vec<usize>> {
+    pub fn trials(&self, generator: &mut Generator, cycles: u64) -> Vec<Vec<usize>> {
         let picks = self.settings.first_picks(&self.sizes[self.first_seeded..]);
-        let trial = |index: usize| {
+        let trial = |index: u64| {
             let mut factors = Vec::from_iter(self.sizes.iter().map(|&size| generator.below(size)));
             if index.is_multiple_of(2) {
                 factors[1..].copy_from_slice(&picks[1 - self.first_seeded..]);
             }
             factors
         };
-        (0..TRIALS).map(trial).collect()
+        let quickest = self.timing(self.patience as u32 + 1).work;
+        (0..(TRIALS * cycles / quickest).clamp(1, TRIALS))
+            .map(trial)
+            .collect()
     }
 
     /// How many runs to the sweep limit a simulation has time for.

@@ -159,7 +159,7 @@ impl Design for ClassifierDesign {
     }
 
     fn vocabulary(&self) -> Vocabulary {
-        self.columns.vocabulary(&self.labels)
+        self.columns.vocabulary(Some(&self.labels))
     }
 
     fn unit(&self) -> &'static str {

@@ -12,6 +12,7 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 use kenyon_golden::fly::{Fly, Receptors};
+use kenyon_integration::Vocabulary;
 use kenyon_rtl::{Engine, FlyEngine, Hardware};
 
 use super::{Design, EngineKind, InputOptions, Queries};
@@ -156,6 +157,21 @@ impl Design for FlyDesign {
 
     fn engine(&self) -> Result<&dyn Engine, kenyon_rtl::Error> {
         Ok(self.fly_engine()?)
+    }
+
+    fn vocabulary(&self) -> Vocabulary {
+        let labels = match &self.task {
+            Task::Classify { labels } => Some(labels),
+            _ => None,
+        };
+        Vocabulary {
+            receptors: Some(self.receptors.clone()),
+            score: self
+                .fly
+                .read_out()
+                .and_then(|read_out| self.task.score(read_out)),
+            ..self.columns.vocabulary(labels)
+        }
     }
 
     fn unit(&self) -> &'static str {

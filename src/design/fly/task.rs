@@ -1,6 +1,7 @@
 //! What a fly's scores mean to the user.
 
 use kenyon_golden::fly::{Answer, ReadOut};
+use kenyon_integration::Score;
 use serde::{Deserialize, Serialize};
 
 use super::TaskKind;
@@ -97,6 +98,20 @@ impl Task {
             (Self::Regress { range }, Some(read_out)) => {
                 answers.push(row, [Cell::Decimal(range.value(answer, read_out))])
             }
+        }
+    }
+
+    /// How firmware puts a score in the user's terms.
+    pub(super) fn score(&self, read_out: &ReadOut) -> Option<Score> {
+        let unit = read_out.value(1);
+        match *self {
+            Self::Novelty { threshold } => Some(Score::Novelty { unit, threshold }),
+            Self::Regress { range } => Some(Score::Value {
+                unit,
+                floor: range.floor(),
+                step: range.step(read_out),
+            }),
+            _ => None,
         }
     }
 

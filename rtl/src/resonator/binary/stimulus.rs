@@ -46,7 +46,7 @@ pub(super) fn quick(
     let (codebooks, plan) = (engine.resonator.codebooks(), &engine.plan);
     let hurried =
         Resonator::new(codebooks.to_vec(), plan.hurried(cycles)).expect("the settings are valid");
-    let trials = plan.trials(generator);
+    let trials = plan.trials(generator, cycles);
     let most_flips = plan.settings.accept.get() as usize / 4;
     let noisy = trials.iter().map(|factors| {
         product(codebooks, factors).with_flips(generator.below(most_flips + 1), generator)

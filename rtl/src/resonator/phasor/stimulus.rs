@@ -99,7 +99,7 @@ pub(super) fn quick(
     let product = |factors: &[usize]| resonator.product(factors).expect("the factors exist");
     let noise = VonMises::new(NOISES[1]).expect("the noise is valid");
 
-    let trials = plan.trials(generator);
+    let trials = plan.trials(generator, cycles);
     let noisy = trials
         .iter()
         .map(|factors| resonator.input(&product(factors).with_noise(&noise, generator)));
