@@ -3,9 +3,10 @@
 
 use std::process::Command;
 
+use kenyon_golden::fly::{Fly, FlyHash, HashSettings, ReadOut, ReadOutSettings};
 use kenyon_golden::{Distance, Selection};
 use kenyon_integration::Testbench;
-use kenyon_rtl::{Engine, Request, SourceFile};
+use kenyon_rtl::{Engine, FlyEngine, Hardware, Request, SourceFile};
 
 use crate::{resonator, search};
 
@@ -118,4 +119,12 @@ fn the_testbench_fails_on_broken_hardware_and_says_how() {
     items.text.replace_range(..1, flipped);
     fails(&files, "of the replies has");
     fails(&sound[..sound.len() - 1], "no vectors");
+}
+
+#[test]
+fn a_fly_that_learns() {
+    let hash = HashSettings::new(13, 90, 3, 7);
+    let read_out = ReadOut::new(ReadOutSettings::associative(3), &hash).unwrap();
+    let fly = Fly::new(None, FlyHash::new(hash).unwrap(), Some(read_out)).unwrap();
+    agrees_in_icarus(&FlyEngine::new(fly, &Hardware::default()).unwrap());
 }
