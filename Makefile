@@ -25,6 +25,7 @@ test: tools $(CLIENTS)/installed
 
 tools: linker
 	$(call need,iverilog -V,iverilog)
+	$(call need,command -v icebox_vlog,fpga-icestorm)
 	$(call need,z3 -version,z3)
 	cargo test --locked --workspace --all-features --no-run
 	$(TARGET)/debug/kenyon setup --yes

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use kenyon_fpga::{Board, Tools};
-use kenyon_rtl::{Backend, Engine, Request};
+use kenyon_rtl::{Backend, BackendError, Engine, Request};
 use kenyon_sim::{Compiled, Sources, StreamDriver, Verilator};
 
+use crate::connection::FarEnd;
 use crate::progress::Progress;
 use crate::{Error, Result};
 
-const USUAL_BOARD: &str = "icebreaker";
+pub(crate) const USUAL_BOARD: &str = "icebreaker";
 
 /// What computes the answers.
 #[derive(Clone, Debug)]
@@ -20,15 +21,17 @@ pub enum On {
     Rtl,
     /// That Verilog synthesised for a board's chip, in Verilator.
     Netlist(Box<Board>),
+    /// A board or a bitstream, through its UART.
+    Link(FarEnd),
 }
 
 /// The flags that choose an [`On`].
 #[derive(Clone, Debug, clap::Args)]
 pub struct OnFlags {
-    /// What runs the design: golden (software), rtl (its Verilog) or netlist (that, synthesised)
+    /// What runs the design: golden (software), rtl (its Verilog), netlist (that, synthesised), an iCE40 bitstream FILE.bin, or the board on a serial port such as /dev/ttyUSB1
     #[arg(long, value_name = "WHAT")]
     on: Option<String>,
-    /// With --on netlist, the board whose chip it is synthesised for [default: icebreaker]
+    /// With a netlist or a bitstream, the board that it is for [default: icebreaker]
     #[arg(long)]
     board: Option<String>,
 }
@@ -36,17 +39,22 @@ pub struct OnFlags {
 impl OnFlags {
     /// What the flags choose, or else `usual`.
     pub fn or(&self, usual: On) -> Result<On> {
-        let board = self.board.as_deref();
+        let board = || Board::find(self.board.as_deref().unwrap_or(USUAL_BOARD)).map(Box::new);
         match self.on.as_deref() {
-            Some("netlist") => Ok(On::Netlist(
-                Board::find(board.unwrap_or(USUAL_BOARD))?.into(),
+            Some("netlist") => Ok(On::Netlist(board()?)),
+            Some(file) if file.ends_with(".bin") || file.ends_with(".bit") => Ok(On::Link(
+                FarEnd::Bitstream(Path::new(file).into(), board()?),
             )),
-            _ if board.is_some() => Err(Error::input("`--board` goes with `--on netlist`")),
+            _ if self.board.is_some() => Err(Error::input(
+                "`--board` goes with `--on netlist` or a bitstream",
+            )),
             None => Ok(usual),
             Some("golden") => Ok(On::Golden),
             Some("rtl") => Ok(On::Rtl),
-            Some(other) => Err(Error::input(format!("`--on {other}` is unknown"))
-                .help("use golden, rtl or netlist")),
+            Some(port) if port.contains('/') => Ok(On::Link(FarEnd::Port(Path::new(port).into()))),
+            Some(other) => Err(Error::input(format!("`--on {other}` is unknown")).help(
+                "use golden, rtl, netlist, a bitstream, or a port's path such as /dev/ttyUSB1",
+            )),
         }
     }
 }
@@ -82,7 +90,10 @@ pub struct Running<'a> {
 impl<'a> Running<'a> {
     /// Starts `engine` where `on` says, and sends it `load`.
     pub fn start(engine: &'a dyn Engine, on: &On, load: &[Request]) -> Result<Self> {
-        let backend = Box::new(StreamDriver::new(engine, &compile(engine, on, None)?, 1)?);
+        let backend: Box<dyn Backend> = match on {
+            On::Link(far_end) => Box::new(far_end.connect(engine)?),
+            _ => Box::new(StreamDriver::new(engine, &compile(engine, on, None)?, 1)?),
+        };
         let mut running = Self { engine, backend };
         let _progress = Progress::waiting("Writing the items");
         running.ask(load)?;
@@ -92,9 +103,15 @@ impl<'a> Running<'a> {
     /// The bodies of the replies to `requests`.
     pub fn ask(&mut self, requests: &[Request]) -> Result<Vec<Vec<u32>>> {
         let protocol = self.engine.protocol();
-        kenyon_rtl::ask(&mut *self.backend, protocol, requests, &mut || ()).map_err(|fault| {
-            Error::check(format!("the hardware failed: {fault}"))
-                .help("`kenyon cosim` compares it with the golden model, step by step")
-        })
+        kenyon_rtl::ask(&mut *self.backend, protocol, requests, &mut || ()).map_err(failure)
+    }
+}
+
+/// Why a back end stopped, as the command says it.
+pub(crate) fn failure(fault: BackendError) -> Error {
+    match fault.downcast::<kenyon_fpga::Error>() {
+        Ok(link) => (*link).into(),
+        Err(fault) => Error::check(format!("the hardware failed: {fault}"))
+            .help("`kenyon cosim` compares it with the golden model, step by step"),
     }
 }

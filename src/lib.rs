@@ -3,6 +3,7 @@
 pub mod answers;
 pub mod back_end;
 pub mod commands;
+pub mod connection;
 pub mod console;
 pub mod data;
 pub mod design;

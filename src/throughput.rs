@@ -1,10 +1,11 @@
-//! How fast a design's core is, by its cycle model.
+//! How fast a design is, by its cycle model: the core alone, and through a board's link.
 
 use std::fmt;
 
 use indicatif::HumanCount;
+use kenyon_fpga::Traffic;
 use kenyon_golden::Generator;
-use kenyon_rtl::Schedule;
+use kenyon_rtl::{Reference, Schedule};
 use serde::Serialize;
 
 use crate::Result;
@@ -26,6 +27,8 @@ pub struct Workload {
     pub sampled: usize,
     #[serde(skip)]
     bits_compared: Option<u64>,
+    #[serde(skip)]
+    traffic: Traffic,
 }
 
 /// A workload at one clock.
@@ -44,26 +47,45 @@ impl Workload {
     pub fn of(stored: &StoredDesign) -> Result<Self> {
         let (engine, bits_compared) = (stored.engine()?, stored.design().bits_compared());
         let mut generator = Generator::new(1);
-        let (mut sampled, mut cycles) = (0, 0);
+        let (mut sampled, mut cycles, mut traffic) = (0, 0, Traffic::default());
+        let protocol = engine.protocol();
         loop {
             let stimulus = engine.stimulus(&mut generator);
-            cycles += Schedule::cycles_of(engine, &stimulus.load, &stimulus.queries);
-            let requests = stimulus.queries.iter();
-            sampled += requests.map(|query| engine.samples(query)).sum::<usize>();
+            let (mut reference, mut schedule) = (Reference::new(engine), Schedule::new(protocol));
+            for request in &stimulus.load {
+                reference.predict(&protocol.pack(request));
+            }
+            for query in &stimulus.queries {
+                let packet = protocol.pack(query);
+                let prediction = reference.predict(&packet);
+                schedule.add(&packet, &prediction);
+                traffic.add(protocol, &packet, &prediction);
+                sampled += engine.samples(query);
+            }
+            cycles += schedule.cycles();
             if bits_compared.is_some() || sampled >= ENOUGH_QUERIES || cycles >= ENOUGH_CYCLES {
                 return Ok(Self {
                     unit: stored.design().unit(),
                     cycles_each: cycles as f64 / sampled as f64,
                     sampled,
                     bits_compared,
+                    traffic,
                 });
             }
         }
     }
 
-    /// The rate at a clock of `mhz`.
+    /// The core's rate at a clock of `mhz`.
     pub fn at(&self, mhz: f64) -> Rate {
-        let per_second = mhz * 1e6 / self.cycles_each;
+        self.rate(mhz * 1e6 / self.cycles_each)
+    }
+
+    /// The rate through the link to a board with a clock of `mhz`.
+    pub fn through_link(&self, mhz: f64) -> Rate {
+        self.rate(self.sampled as f64 / self.traffic.seconds(mhz))
+    }
+
+    fn rate(&self, per_second: f64) -> Rate {
         Rate {
             unit: self.unit,
             per_second,

@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 
 use crate::fit::Fit;
 use crate::nextpnr::{self, Area, Nextpnr, Routed};
+use crate::top::PowerOn;
 use crate::{Board, Clock, Error, Family, Program, Report, Resource, Result, Shell, Tool, Tools};
 use crate::{process, top, yosys};
 
@@ -196,7 +197,7 @@ impl<'a> Build<'a> {
     fn inputs(&self) -> Vec<SourceFile> {
         let file = |name, text| SourceFile { name, text };
         let board = self.board;
-        let mut files = top::files(&self.shell, board, self.clock);
+        let mut files = top::files(&self.shell, board, self.clock, PowerOn::Zeros);
         let verilog = files.iter().filter(|file| file.is_verilog());
         let verilog: Vec<_> = verilog.map(|file| file.name.as_str()).collect();
         let [usual, crowded] = [false, true].map(|crowded| yosys::script(board, &verilog, crowded));
@@ -211,7 +212,12 @@ impl<'a> Build<'a> {
     fn folder_name(&self, inputs: &[SourceFile], chain: &Chain) -> String {
         let tools = (&chain.yosys.path, &chain.nextpnr.path, &chain.versions);
         let arguments = nextpnr::arguments(self.board, self.clock);
-        let options = (arguments, self.first_seed, self.retunes);
+        let options = (
+            arguments,
+            self.first_seed,
+            self.retunes,
+            self.board.loader(),
+        );
         let everything = (env!("CARGO_PKG_VERSION"), inputs, tools, options);
         let digest = Sha256::digest(format!("{everything:?}"));
         format!("{}-{}", self.board.name(), hex::encode(&digest[..10]))
@@ -264,7 +270,10 @@ impl<'a> Build<'a> {
         if self.retunes {
             clock = Clock::tuned_to(board, MARGIN * routed.fmax_mhz)?;
             nextpnr.retune(clock)?;
-            process::write_all(folder, &top::files(&self.shell, board, clock))?;
+            process::write_all(
+                folder,
+                &top::files(&self.shell, board, clock, PowerOn::Zeros),
+            )?;
         }
         let mut pack = chain.packer.command(folder);
         pack.args((device.family == Family::Ecp5).then_some("--compress"));
@@ -277,6 +286,7 @@ impl<'a> Build<'a> {
         Ok(Report {
             board: board.name().into(),
             device: device.name.into(),
+            loader: board.loader().map(Into::into),
             fmax_mhz: routed.fmax_mhz,
             clock_mhz: clock.mhz(),
             cells: routed.area.used(Resource::Cells).unwrap_or(0),

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use crate::shell::uart::{RATE_BITS, TICKS_PER_BIT};
 use crate::{BAUD, Board, Error, Family, Result};
 
-/// How far the UART's rate may lie from [`BAUD`]. A link tolerates 3% in all.
+/// How far the UART's rate may lie from [`BAUD`]. A link tolerates 2% at 12 MHz, and 3% at 25.
 const BAUD_TOLERANCE: f64 = 0.005;
 
 /// A PLL's dividers: output = oscillator / `reference` × `feedback` / `output`.

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
 
 use crate::{Board, CriticalPath, LinkFault, Shortage};
 
@@ -43,6 +44,15 @@ pub enum Error {
         tool: &'static str,
         /// What was found in its place.
         problem: String,
+    },
+
+    /// A program that only one command needs is not on the search path.
+    #[error("{program} is not installed")]
+    ExtraMissing {
+        /// Its name.
+        program: &'static str,
+        /// Debian's package of it.
+        package: &'static str,
     },
 
     /// Tools are missing that Kenyon cannot install on this system.
@@ -91,6 +101,19 @@ pub enum Error {
         log: PathBuf,
     },
 
+    /// openFPGALoader ended like this, having said why.
+    #[error("openFPGALoader did not load the board ({0})")]
+    NotLoaded(ExitStatus),
+
+    /// A bitstream cannot be simulated.
+    #[error("{}: {problem}", path.display())]
+    Bitstream {
+        /// Its file.
+        path: PathBuf,
+        /// Why not.
+        problem: String,
+    },
+
     /// A serial port, or the board behind it, failed.
     #[error("{}: {fault}", port.display())]
     Link {
@@ -128,9 +151,18 @@ impl Error {
                 Board::names().join(", ")
             )),
             Self::ToolMissing { .. } => Some("`kenyon setup` installs the tools".into()),
+            Self::ExtraMissing { package, .. } => {
+                Some(format!("on Debian, `sudo apt-get install {package}`"))
+            }
+            Self::NotLoaded(_) => {
+                Some("plug the board in, and see that you may open its USB device".into())
+            }
+            Self::Bitstream { .. } => Some(
+                "give the `--board` that it was built for; for an ECP5, use `--on netlist`".into(),
+            ),
             Self::DoesNotFit { shortage, .. } => Some(shortage.advice()),
             Self::MissesTiming { fmax_mhz, .. } => Some(format!(
-                "ask for a clock of {} MHz or less, or try another seed",
+                "leave `--clock` out, ask for {} MHz or less, or try another seed",
                 fmax_mhz.floor()
             )),
             Self::Link { fault, .. } => fault.help().map(Into::into),

@@ -25,12 +25,22 @@ pub fn gates(
     tools: &Tools,
     cache: &Path,
 ) -> Result<Vec<SourceFile>> {
+    let inputs = engine.files(prefix);
+    let script = script(board, &engine.verilog_name(prefix), &inputs);
+    netlist(inputs, script, tools, cache)
+}
+
+/// What yosys makes of `inputs` with a `script` that ends in [`modelling`].
+pub(crate) fn netlist(
+    mut inputs: Vec<SourceFile>,
+    script: String,
+    tools: &Tools,
+    cache: &Path,
+) -> Result<Vec<SourceFile>> {
     let program = tools.find(Tool::Yosys)?;
-    let mut inputs = engine.files(prefix);
-    let text = script(board, &engine.verilog_name(prefix), &inputs);
     inputs.push(SourceFile {
         name: yosys::SCRIPT.into(),
-        text,
+        text: script,
     });
     let digest = Sha256::digest(format!(
         "{:?}",
@@ -58,19 +68,32 @@ fn script(board: &Board, top: &str, sources: &[SourceFile]) -> String {
     let verilog = sources.iter().filter(|file| file.is_verilog());
     let verilog = Vec::from_iter(verilog.map(|file| file.name.as_str())).join(" ");
     let synth = format!("{} -top {top}", yosys::synthesis(board));
-    let (mapping, models) = match board.device().family {
-        Family::Ice40 => (format!("{synth} -run :check"), "+/ice40/cells_sim.v"),
-        Family::Ecp5 => (
-            format!("{synth} -run :map_ram\n{synth} -nobram -nolutram -run map_gates:check"),
-            "+/lattice/cells_sim_ecp5.v",
-        ),
+    let family = board.device().family;
+    let mapping = match family {
+        Family::Ice40 => format!("{synth} -run :check"),
+        Family::Ecp5 => {
+            format!("{synth} -run :map_ram\n{synth} -nobram -nolutram -run map_gates:check")
+        }
     };
+    let models = modelling(family, top);
     format!(
         "\
 read_verilog {verilog}
 {mapping}
 stat
 delete =A:blackbox =A:whitebox
+{models}"
+    )
+}
+
+/// The commands that write `top` out, with the model of each of `family`'s cells in its place.
+pub(crate) fn modelling(family: Family, top: &str) -> String {
+    let models = match family {
+        Family::Ice40 => "+/ice40/cells_sim.v",
+        Family::Ecp5 => "+/lattice/cells_sim_ecp5.v",
+    };
+    format!(
+        "\
 read_verilog -nowb -defer -D NO_ICE40_DEFAULT_ASSIGNMENTS {models}
 hierarchy -check -top {top}
 proc

@@ -11,6 +11,8 @@ pub struct Report {
     pub board: String,
     /// Its chip.
     pub device: String,
+    /// The board's name in openFPGALoader, if it has one.
+    pub loader: Option<String>,
     /// The fastest clock that the routed design would meet.
     pub fmax_mhz: f64,
     /// The clock that the bitstream runs at.

@@ -188,6 +188,12 @@ impl Tools {
         Ok(program)
     }
 
+    /// A program that few users need, and that `kenyon setup` therefore leaves to them.
+    pub(crate) fn extra(&self, program: &'static str, package: &'static str) -> Result<PathBuf> {
+        self.which(program)
+            .ok_or(Error::ExtraMissing { program, package })
+    }
+
     pub(crate) fn which(&self, name: &str) -> Option<PathBuf> {
         let found = which::which_in(name, Some(&self.search_path), ".").ok()?;
         path::absolute(found).ok()

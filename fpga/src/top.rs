@@ -26,12 +26,26 @@ pub(crate) struct Setting {
     pub value: u32,
 }
 
+/// What the shell's and the engine's registers hold before the first clock.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum PowerOn {
+    /// Zeros, as on a chip. They enable no write, so reset may start a clock late.
+    Zeros,
+    /// Random bits, as in a simulation.
+    Random,
+}
+
 /// The files of `shell` and of the top module around it.
-pub(crate) fn files(shell: &Shell, board: &Board, clock: Clock) -> Vec<SourceFile> {
+pub(crate) fn files(
+    shell: &Shell,
+    board: &Board,
+    clock: Clock,
+    power_on: PowerOn,
+) -> Vec<SourceFile> {
     let mut files = shell.module().files(PREFIX);
     files.push(SourceFile {
         name: format!("{NAME}.v"),
-        text: verilog(&shell.module().verilog_name(PREFIX), board, clock),
+        text: verilog(&shell.module().verilog_name(PREFIX), board, clock, power_on),
     });
     files
 }
@@ -61,7 +75,7 @@ pub(crate) fn reset_clocks(board: &Board) -> usize {
     ((RESET_MICROSECONDS * Clock::fastest_mhz(board)) as usize).next_power_of_two()
 }
 
-fn verilog(shell: &str, board: &Board, clock: Clock) -> String {
+fn verilog(shell: &str, board: &Board, clock: Clock, power_on: PowerOn) -> String {
     let source = match clock.pll {
         Some(pll) => pll_cell(pll, board) + &rate_cells(clock, board.device().family),
         None => format!(
@@ -71,7 +85,7 @@ fn verilog(shell: &str, board: &Board, clock: Clock) -> String {
     };
     let (mhz, top_rate_bit) = (clock.mhz(), RATE_BITS - 1);
     let top = reset_clocks(board).ilog2();
-    let width = top + 1;
+    let (width, first_reset) = (top + 1, u8::from(power_on == PowerOn::Random));
     let polarity = if board.description.led_active_low {
         "~"
     } else {
@@ -95,7 +109,7 @@ module {NAME} (
     reg [1:0] stable = 2'd0;
     reg [{top}:0] waited = {width}'d0;
     // Low for the first clock only: starting high would put an inverter in front of every reset.
-    reg rst = 1'b0;
+    reg rst = 1'b{first_reset};
     always @(posedge clk) begin
         stable <= {{stable[0], locked}};
         if (!stable[1]) waited <= {width}'d0;

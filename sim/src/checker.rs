@@ -1,7 +1,7 @@
 //! The lockstep checker: every reply of the hardware beside the golden model's.
 
 use kenyon_golden::Generator;
-use kenyon_rtl::{Engine, Packet, Reference, Request, Schedule};
+use kenyon_rtl::{Backend, BackendError, Engine, Packet, Protocol, Reference, Request, Schedule};
 
 use crate::malformed::{malformed, with_noisy_padding};
 use crate::mismatch::difference;
@@ -70,20 +70,12 @@ pub fn cosim(
     options: &Options,
     progress: &mut dyn FnMut(usize, usize),
 ) -> Result<Report, Error> {
-    let protocol = engine.protocol();
     let mut generator = Generator::new(options.seed);
-    let stimulus = engine.stimulus(&mut generator);
-    let mut pack = |requests: &[Request]| -> Vec<Packet> {
-        let packets = requests.iter().map(|request| protocol.pack(request));
-        packets
-            .map(|packet| with_noisy_padding(protocol, packet, &mut generator))
-            .collect()
-    };
-    let load = pack(options.load.as_ref().unwrap_or(&stimulus.load));
-    let queries = pack(options.queries.as_ref().unwrap_or(&stimulus.queries));
-    let (samples, corners) = (pack(&stimulus.queries), pack(&stimulus.corners));
-    let (quickest, duration) = quickest(engine, &samples);
-    let corners = among_malformed(engine, corners, quickest, &mut generator);
+    let Script {
+        stages: [load, queries, corners],
+        quickest,
+        duration,
+    } = Script::new(engine, options, &mut generator);
 
     let mut driver = StreamDriver::new(engine, compiled, options.seed)?;
     driver.set_stalls(options.stalls);
@@ -103,10 +95,10 @@ pub fn cosim(
     lockstep.run(&corners, None);
 
     // Each burst checks the recovery from the reset before it, and is cut short by the next.
-    let burst = [quickest]
+    let burst = [&quickest]
         .into_iter()
         .chain(load.iter().take(BURST_LOAD))
-        .chain([quickest]);
+        .chain([&quickest]);
     let burst: Vec<_> = burst.cloned().collect();
     let span = (duration * burst.len() as u64).min(LATEST_INTERRUPTION) as usize;
     for round in 0..INTERRUPTIONS {
@@ -115,6 +107,97 @@ pub fn cosim(
     }
     lockstep.run(&burst, None);
     Ok(lockstep.report)
+}
+
+/// Like [`cosim`], on a `backend` that shows only replies, such as a board: there are no resets
+/// or stalls, and no cycles are counted. Its engine must be as it was when the chip was loaded.
+pub fn cosim_on(
+    engine: &dyn Engine,
+    backend: &mut dyn Backend,
+    options: &Options,
+    progress: &mut dyn FnMut(usize, usize),
+) -> Result<Report, BackendError> {
+    let (protocol, mut reference) = (engine.protocol(), Reference::new(engine));
+    let stages = Script::new(engine, options, &mut Generator::new(options.seed)).stages;
+    let [first_query, queries, _] = stages.each_ref().map(Vec::len);
+    let (packets, mut schedule) = (stages.concat(), Schedule::new(protocol));
+    let mut report = Report {
+        queries,
+        ..Report::default()
+    };
+    backend.exchange(&packets, &mut |reply| {
+        let (transaction, packet) = (report.transactions, &packets[report.transactions]);
+        let prediction = reference.predict(packet);
+        if (first_query..first_query + queries).contains(&transaction) {
+            schedule.add(packet, &prediction);
+        }
+        if let Some(difference) = difference(protocol, &prediction.reply, &reply) {
+            report.record(protocol, options.seed, transaction, packet, difference);
+        }
+        report.transactions += 1;
+        progress(report.transactions, packets.len());
+        Ok(())
+    })?;
+    report.model_cycles = schedule.cycles();
+    Ok(report)
+}
+
+/// The packets of a run.
+struct Script {
+    /// Loading, the queries, and the corner cases.
+    stages: [Vec<Packet>; 3],
+    /// A quick query, and its cycles.
+    quickest: Packet,
+    duration: u64,
+}
+
+impl Script {
+    fn new(engine: &dyn Engine, options: &Options, generator: &mut Generator) -> Self {
+        let protocol = engine.protocol();
+        let stimulus = engine.stimulus(generator);
+        let mut pack = |requests: &[Request]| -> Vec<Packet> {
+            let packets = requests.iter().map(|request| protocol.pack(request));
+            packets
+                .map(|packet| with_noisy_padding(protocol, packet, generator))
+                .collect()
+        };
+        let load = pack(options.load.as_ref().unwrap_or(&stimulus.load));
+        let queries = pack(options.queries.as_ref().unwrap_or(&stimulus.queries));
+        let (samples, corners) = (pack(&stimulus.queries), pack(&stimulus.corners));
+        let (quickest, duration) = quickest(engine, &samples);
+        let corners = among_malformed(engine, corners, quickest, generator);
+        Self {
+            stages: [load, queries, corners],
+            quickest: quickest.clone(),
+            duration,
+        }
+    }
+}
+
+impl Report {
+    fn record(
+        &mut self,
+        protocol: &Protocol,
+        seed: u64,
+        transaction: usize,
+        packet: &[u8],
+        [field, expected, found]: [String; 3],
+    ) {
+        let request = protocol
+            .message(packet[0])
+            .map_or("unknown code", |message| message.name);
+        self.mismatches += 1;
+        if self.first_mismatches.len() < MISMATCHES_KEPT {
+            self.first_mismatches.push(Mismatch {
+                transaction,
+                request,
+                field,
+                expected,
+                found,
+                seed,
+            });
+        }
+    }
 }
 
 /// The quickest of the first few `queries` on an engine just reset, and its cycles.
@@ -169,24 +252,8 @@ impl Lockstep<'_> {
             return (0, 0);
         }
         let (protocol, seed) = (self.engine.protocol(), self.options.seed);
-        let record = |report: &mut Report,
-                      transaction: usize,
-                      packet: &Packet,
-                      [field, expected, found]: [String; 3]| {
-            let request = protocol
-                .message(packet[0])
-                .map_or("unknown code", |message| message.name);
-            report.mismatches += 1;
-            if report.first_mismatches.len() < MISMATCHES_KEPT {
-                report.first_mismatches.push(Mismatch {
-                    transaction,
-                    request,
-                    field,
-                    expected,
-                    found,
-                    seed,
-                });
-            }
+        let record = |report: &mut Report, transaction, packet: &Packet, difference| {
+            report.record(protocol, seed, transaction, packet, difference);
         };
 
         let (first, start) = (self.report.transactions, self.driver.cycles());

@@ -26,7 +26,7 @@ mod mutants;
 mod simulator;
 mod verilator;
 
-pub use checker::{Options, Report, cosim};
+pub use checker::{Options, Report, cosim, cosim_on};
 pub use driver::{StreamDriver, StreamFault};
 pub use error::Error;
 pub use mismatch::Mismatch;

@@ -16,7 +16,7 @@ use crate::progress::Progress;
 use crate::throughput::{Rate, Workload};
 use crate::{Error, Result};
 
-const REPORT: &str = "report.json";
+pub(super) const REPORT: &str = "report.json";
 
 /// Make a bitstream for a board, and report its area, clock and throughput
 #[derive(clap::Args)]
@@ -69,6 +69,8 @@ pub struct Report {
     pub throughput: Rate,
     /// Its rate at the fastest clock that the routed design meets.
     pub throughput_at_fmax: Rate,
+    /// The rate through the board's UART, at the bitstream's clock.
+    pub link_throughput: Rate,
 }
 
 /// A build that has passed the checks which need no tools.
@@ -127,6 +129,7 @@ impl<'a> Job<'a> {
             workload,
             throughput: workload.at(built.report.clock_mhz),
             throughput_at_fmax: workload.at(built.report.fmax_mhz),
+            link_throughput: workload.through_link(built.report.clock_mhz),
             routed: built.report,
         };
         let json = serde_json::to_string_pretty(&Summary::new(self.stored, &report));
@@ -204,6 +207,7 @@ impl fmt::Display for Report {
         )?;
         writeln!(f, "Throughput    {} in the core", self.throughput)?;
         writeln!(f, "  at Fmax     {}", self.throughput_at_fmax)?;
+        writeln!(f, "  by UART     {}", self.link_throughput)?;
         writeln!(f, "Bitstream     {}", self.bitstream)
     }
 }

@@ -4,14 +4,15 @@ use std::path::PathBuf;
 use std::{fmt, io};
 
 use indicatif::HumanCount;
-use kenyon_rtl::{Reference, Request};
+use kenyon_rtl::{Engine, Reference, Request};
 use serde::Serialize;
 use tempfile::TempDir;
 
 use super::Summary;
 use crate::answers::Answers;
 use crate::back_end::{self, On, OnFlags};
-use crate::console::{Console, counted};
+use crate::connection::FarEnd;
+use crate::console::{self, Console, counted};
 use crate::design::{InputOptions, Queries, StoredDesign};
 use crate::output::OutputFile;
 use crate::progress::Progress;
@@ -55,7 +56,7 @@ impl Args {
         let on = self.on.or(On::Rtl)?;
         if matches!(on, On::Golden) {
             let problem = "`cosim` compares hardware with the golden model, so `--on golden` would check nothing";
-            return Err(Error::input(problem).help("use rtl or netlist"));
+            return Err(Error::input(problem).help("use rtl, netlist, a bitstream or a port"));
         }
         let report = cosim(&stored, &on, self.seed, &self.options)?;
         console.report(&Summary::new(&stored, &report))?;
@@ -74,8 +75,8 @@ pub struct Report {
     pub first_mismatches: Vec<String>,
     /// The requests that `cycles` covers.
     pub query_requests: usize,
-    /// Simulated cycles of the queries, after any loading.
-    pub cycles: u64,
+    /// Simulated cycles of the queries, after any loading. A UART does not show them.
+    pub cycles: Option<u64>,
     /// What the cycle model gives for them without stalls.
     pub model_cycles: u64,
     /// Whether the streams idled and stalled at random.
@@ -90,6 +91,9 @@ pub struct Report {
 pub fn cosim(stored: &StoredDesign, on: &On, seed: u64, options: &Options) -> Result<Report> {
     let engine = stored.engine()?;
     let plan = plan(stored, seed, options)?;
+    if let On::Link(far_end) = on {
+        return through_link(engine, far_end, &plan, options);
+    }
     let trace = options.trace.as_deref();
     let output = (trace.map(|path| OutputFile::claim(path, "cosim"))).transpose()?;
     let scratch = TempDir::with_prefix("kenyon-trace-").map_err(Error::input)?;
@@ -103,16 +107,39 @@ pub fn cosim(stored: &StoredDesign, on: &On, seed: u64, options: &Options) -> Re
         output.copy_from(&waveform)?;
     }
     Ok(Report {
-        transactions: found.transactions,
-        mismatches: found.mismatches,
-        first_mismatches: (found.first_mismatches.iter().map(ToString::to_string)).collect(),
-        query_requests: found.queries,
-        cycles: found.cycles,
-        model_cycles: found.model_cycles,
+        cycles: Some(found.cycles),
         stalls: plan.stalls,
-        stimulus_seed: seed,
         trace: trace.map(|path| path.display().to_string()),
+        ..Report::of_replies(&found, seed)
     })
+}
+
+fn through_link(
+    engine: &dyn Engine,
+    far_end: &FarEnd,
+    plan: &kenyon_sim::Options,
+    options: &Options,
+) -> Result<Report> {
+    if options.no_stalls || options.trace.is_some() {
+        let problem = "a UART shows only replies, so `--trace` and `--no-stalls` need `--on rtl` or `--on netlist`";
+        return Err(Error::input(problem));
+    }
+    let mut connection = far_end.connect(engine)?;
+    let learns = engine
+        .protocol()
+        .messages
+        .iter()
+        .any(|message| message.name == "learn");
+    if learns && matches!(far_end, FarEnd::Port(_)) {
+        console::note("the corner cases teach the board, so program it again afterwards");
+    }
+    let progress = Progress::counting("Comparing", 1);
+    let mut show = |done, planned| progress.set(done, planned);
+    let found = kenyon_sim::cosim_on(engine, &mut connection, plan, &mut show);
+    Ok(Report::of_replies(
+        &found.map_err(back_end::failure)?,
+        plan.seed,
+    ))
 }
 
 fn plan(stored: &StoredDesign, seed: u64, options: &Options) -> Result<kenyon_sim::Options> {
@@ -157,6 +184,20 @@ fn requests_of(queries: &mut dyn Queries, stored: &StoredDesign) -> Result<Vec<R
 }
 
 impl Report {
+    fn of_replies(found: &kenyon_sim::Report, seed: u64) -> Self {
+        Self {
+            transactions: found.transactions,
+            mismatches: found.mismatches,
+            first_mismatches: (found.first_mismatches.iter().map(ToString::to_string)).collect(),
+            query_requests: found.queries,
+            cycles: None,
+            model_cycles: found.model_cycles,
+            stalls: false,
+            stimulus_seed: seed,
+            trace: None,
+        }
+    }
+
     /// An error if there was a mismatch.
     pub fn verdict(&self) -> Result<()> {
         let Some(first) = self.first_mismatches.first() else {
@@ -184,8 +225,11 @@ impl fmt::Display for Report {
         for mismatch in &self.first_mismatches {
             writeln!(f, "Mismatch      {mismatch}")?;
         }
+        let Some(cycles) = self.cycles else {
+            return Ok(());
+        };
         let requests = counted(self.query_requests, "query request", "query requests");
-        let (cycles, model) = (HumanCount(self.cycles), HumanCount(self.model_cycles));
+        let (cycles, model) = (HumanCount(cycles), HumanCount(self.model_cycles));
         let beside = match self.stalls {
             true => "with random stalls; without them the cycle model gives",
             false => "without stalls; the cycle model gives",

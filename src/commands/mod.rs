@@ -3,6 +3,7 @@
 pub mod build;
 pub mod cosim;
 mod doctor;
+mod emulate;
 mod export;
 mod fly;
 pub mod generate;
@@ -10,6 +11,7 @@ mod learn;
 mod matching;
 mod mutate;
 mod new;
+mod program;
 pub mod query;
 mod reproduce;
 mod run;
@@ -53,6 +55,8 @@ enum Command {
     Mutate(mutate::Args),
     Build(build::Args),
     Run(run::Args),
+    Program(program::Args),
+    Emulate(emulate::Args),
     Reproduce(reproduce::Args),
 }
 
@@ -72,6 +76,8 @@ impl Command {
             Self::Mutate(args) => args.run(console),
             Self::Build(args) => args.run(console),
             Self::Run(args) => args.run(console),
+            Self::Program(args) => args.run(console),
+            Self::Emulate(args) => args.run(console),
             Self::Reproduce(args) => args.run(console),
         }
     }

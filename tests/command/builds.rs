@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 
 use crate::sandbox::{Outcome, Sandbox, assert_mentions};
+use crate::vectors::{random, signs};
 
 const TINY: &str = "engine = 'search'\ndim = 32\ncapacity = 256\n[hardware]\nstream_bits = 8";
 
@@ -28,7 +29,29 @@ fn check(sandbox: &Sandbox, report: &Value, sync: [u8; 4]) -> Vec<u8> {
         let gbit = number(&format!("/{rate}/gbit_per_second"));
         assert!((0.97 * peak..=peak).contains(&gbit), "{gbit} of {peak}");
     }
+    // A query is 14 bytes on the line and its reply 18, at 100,000 a second.
+    assert!((4500.0..5600.0).contains(&number("/link_throughput/per_second")));
     bitstream
+}
+
+/// Runs the bitstream of `tiny.toml` through its UART pins.
+fn check_bitstream(sandbox: &Sandbox, bitstream: &str) {
+    let compared = sandbox
+        .run(&format!("cosim tiny.toml --on {bitstream} --json"))
+        .json();
+    assert!(compared["mismatches"] == 0 && compared["transactions"].as_u64() > Some(156));
+
+    sandbox.write("empty.toml", TINY);
+    for (arguments, problem) in [
+        ("empty.toml", "another design"),
+        ("tiny.toml --board hx8k-breakout", "not for the ice40hx8k"),
+        ("tiny.toml --board ulx3s-25f", "only an iCE40's"),
+    ] {
+        let error = sandbox
+            .run(&format!("cosim {arguments} --on {bitstream}"))
+            .refused();
+        assert_mentions(&error, &[bitstream, problem]);
+    }
 }
 
 /// Starts a build, and interrupts it and its tools as Ctrl-C would, once it is at work.
@@ -43,9 +66,11 @@ fn interrupt(sandbox: &Sandbox, line: &str) {
 }
 
 #[test]
-fn an_ice40_bitstream_survives_an_interruption_but_not_a_missed_timing() {
+fn an_ice40_bitstream_answers_and_survives_an_interruption_but_not_a_failed_build() {
     let sandbox = Sandbox::new();
-    sandbox.write("tiny.toml", TINY);
+    // Its memory is both preloaded and written, so the bitstream's contents and reset matter.
+    sandbox.write("items.npy", signs(&random(100, 32, 1)));
+    sandbox.write("tiny.toml", TINY.replace("dim = 32", "items = 'items.npy'"));
     let report = sandbox
         .run("run tiny.toml --board icebreaker --json")
         .json();
@@ -57,23 +82,22 @@ fn an_ice40_bitstream_survives_an_interruption_but_not_a_missed_timing() {
     let files = sandbox.list(out);
     assert!(sandbox.path(out).join("verilog/kenyon_search.v").exists());
 
+    let unloaded = Outcome::of(sandbox.command(&format!("program {out}")).env("PATH", ""));
+    assert_mentions(&unloaded.refused(), &["openFPGALoader is not installed"]);
+    check_bitstream(&sandbox, report["bitstream"].as_str().unwrap());
+
     sandbox.write(
         "other.toml",
         TINY.replace("32", "256") + "\nword_bits = 256",
     );
-    interrupt(
-        &sandbox,
-        &format!("build other.toml --board icebreaker --out {out}"),
-    );
+    let other = format!("build other.toml --board icebreaker --out {out}");
+    interrupt(&sandbox, &other);
     assert_eq!(sandbox.list(out), files);
     assert_eq!(check(&sandbox, &report, ice40_sync), bitstream);
 
-    let line = format!("build tiny.toml --board icebreaker --out {out} --clock 240");
-    let missed = sandbox.run(&line).exited(1);
-    assert_mentions(
-        &missed.stderr,
-        &["misses timing", "240.00 MHz", "earlier build"],
-    );
+    sandbox.write("other.toml", TINY.replace("256", "25600"));
+    let failed = sandbox.run(&other).exited(1);
+    assert_mentions(&failed.stderr, &["does not fit", "earlier build"]);
     assert!(!sandbox.path(report["bitstream"].as_str().unwrap()).exists());
     assert!(!sandbox.path(out).join("report.json").exists());
 }
@@ -93,7 +117,7 @@ fn an_ecp5_bitstream_comes_with_its_report_and_logs() {
     assert_mentions(&sandbox.list("out/logs").join(" "), &["yosys", "nextpnr"]);
     assert_mentions(
         &sandbox.run(line).ok(),
-        &["Logic cells", "50.00 MHz", "Gbit/s"],
+        &["Logic cells", "50.00 MHz", "Gbit/s", "by UART"],
     );
 }
 

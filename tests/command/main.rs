@@ -2,6 +2,7 @@
 
 mod answers;
 mod arrays;
+mod boards;
 mod builds;
 mod classifier;
 mod design_files;

@@ -7,6 +7,7 @@
 mod fault;
 pub(crate) mod frame;
 mod port;
+mod traffic;
 mod window;
 
 use std::path::{Path, PathBuf};
@@ -19,13 +20,15 @@ use crate::{Error, Result};
 pub use fault::LinkFault;
 use frame::{Frame, Greeting, Kind};
 use port::{Heard, Port};
+pub use traffic::Traffic;
 use window::{Session, Window};
 
-/// A silence this long is taken for a lost flag. A USB bridge may hold bytes back for 16 ms.
+/// After this silence a recall is sent, in case a flag was lost; if the engine is only slow, that
+/// does no harm. A USB bridge may hold bytes back for 16 ms.
 const FIRST_WAIT: Duration = Duration::from_millis(40);
 
 /// Damaged frames and recalls, with no reply between them, after which the line is given up.
-const MOST_SETBACKS: usize = 256;
+const MOST_SETBACKS: usize = 512;
 
 /// Recalls after which a reply is not in the log, since that many would not all be damaged.
 const MOST_RECALLS: usize = 16;
@@ -58,8 +61,6 @@ struct Line {
     /// How long a board may be silent, and how much longer while it works on a request.
     patience: Duration,
     longest_work: Duration,
-    /// The silence after which a recall is sent. It grows to suit a slow engine.
-    wait: Duration,
     setbacks: usize,
     recoveries: usize,
 }
@@ -78,9 +79,8 @@ impl Link {
             line: Line {
                 port,
                 patience,
-                // No board is slower than 1 MHz, not even a virtual one.
+                // As if at 1 MHz, which leaves time for a virtual board.
                 longest_work: Duration::from_micros(engine.longest_request()),
-                wait: FIRST_WAIT,
                 setbacks: 0,
                 recoveries: 0,
             },
@@ -95,7 +95,7 @@ impl Link {
         Ok(link)
     }
 
-    /// How often the link has had to send requests again, or fetch replies from the log.
+    /// How often a skipped request or a missing reply has shown that the line does damage.
     pub fn recoveries(&self) -> usize {
         self.line.recoveries
     }
@@ -210,16 +210,18 @@ impl Line {
     /// Sends what may be sent, and deals with the next thing that the shell says.
     fn advance(&mut self, window: &mut Window) -> Result<(), LinkFault> {
         self.port.send(&window.release())?;
-        let troubled = match self.listen(self.wait)? {
+        let heard = self.listen(FIRST_WAIT)?;
+        let silent = matches!(heard, Heard::Nothing);
+        let damaged = match heard {
             Heard::Frame(frame) if frame.kind == Kind::Packet => self
                 .accept(window, frame)
                 .is_some_and(|missing| missing > 0),
             Heard::Frame(frame) => frame.kind == Kind::Skipped,
             // A late recall starts with part of a frame, so damage alone proves no loss.
-            Heard::Damage | Heard::Part => false,
-            Heard::Nothing => true,
+            Heard::Damage | Heard::Part | Heard::Nothing => false,
         };
-        if !troubled {
+        self.recoveries += usize::from(damaged);
+        if !damaged && !silent {
             return Ok(());
         }
         for _ in 0..MOST_RECALLS {
@@ -233,9 +235,8 @@ impl Line {
 
     /// Takes every reply that is under way or in the log, and tells how many requests have run.
     fn recall(&mut self, window: &mut Window) -> Result<u64, LinkFault> {
-        let (mut wait, mut silence) = (self.wait, Duration::ZERO);
+        let (mut wait, mut silence) = (FIRST_WAIT, Duration::ZERO);
         self.port.interrupt_with(Kind::Recall)?;
-        self.recoveries += 1;
         self.set_back()?;
         loop {
             match self.listen(wait)? {

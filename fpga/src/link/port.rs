@@ -63,7 +63,7 @@ impl Port {
         })
     }
 
-    /// Ends whatever frame the shell is in the middle of, even after an escape, and sends this.
+    /// Ends whatever frame the shell is in the middle of, and sends one of this kind.
     pub fn interrupt_with(&mut self, kind: Kind) -> Result<(), LinkFault> {
         self.send(&[vec![FLAG], Frame::encode(kind, 0, &[])].concat())
     }

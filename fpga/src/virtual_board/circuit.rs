@@ -32,7 +32,7 @@ impl Circuit {
         let clock = Clock::new(board, board.oscillator_mhz())?;
         let shell = Shell::new(engine, protocol, board.device().family)?;
         Self::compile(
-            top::files(&shell, board, clock),
+            top::files(&shell, board, clock, top::PowerOn::Random),
             protocol,
             board,
             clock.mhz(),
@@ -41,7 +41,7 @@ impl Circuit {
     }
 
     /// `files` have a top module with a board's pins, whose `osc` is the clock itself.
-    pub(crate) fn compile(
+    pub(super) fn compile(
         mut files: Vec<SourceFile>,
         protocol: &Protocol,
         board: &Board,

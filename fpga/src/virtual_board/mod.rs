@@ -1,5 +1,6 @@
 //! A board in Verilator, behind a pseudo-terminal.
 
+mod bitstream;
 mod cable;
 mod circuit;
 mod terminal;

@@ -47,35 +47,43 @@ fn shortage(engine: &Module, board: &str) -> (Shortage, Vec<Step>) {
     }
 }
 
-#[test]
-fn the_shell_is_small_and_fast_behind_a_pll() {
-    for (board, mhz, block_rams, cells) in
-        [("icebreaker", 60.0, 1, 530), ("ulx3s-25f", 150.0, 0, 1050)]
-    {
-        let (built, steps, _machine) = really_build(&echo(), board, Some(mhz));
-        let Built {
-            bitstream, report, ..
-        } = built.unwrap();
-        assert_eq!((report.clock_mhz, report.block_rams), (mhz, block_rams));
-        assert!(
-            report.fmax_mhz >= mhz && (200..cells).contains(&report.cells),
-            "{report:?}"
-        );
-        assert!(report.critical_path.to_string().contains('.'), "{report:?}");
-        assert!(steps.contains(&Step::Routing { seed: report.seed }));
+/// Builds the shell at the clock that routing allows, and again with that clock asked for.
+fn check_shell(board: &str, least_mhz: f64, block_rams: u64, most_cells: u64) {
+    let (built, steps, _machine) = really_build(&echo(), board, None);
+    let Built {
+        bitstream,
+        report,
+        folder,
+        ..
+    } = built.unwrap();
+    let share = report.clock_mhz / report.fmax_mhz;
+    assert!(
+        report.fmax_mhz >= least_mhz && (0.92..=0.95).contains(&share),
+        "{report:?}"
+    );
+    assert!(
+        report.block_rams == block_rams && (400..most_cells).contains(&report.cells),
+        "{report:?}"
+    );
+    assert!(report.critical_path.to_string().contains('.'), "{report:?}");
+    assert_eq!(placements(&steps), 1);
 
-        let preamble = match board {
-            "icebreaker" => [0x7E, 0xAA, 0x99, 0x7E],
-            _ => [0xFF, 0xFF, 0xBD, 0xB3],
-        };
-        assert!(
-            fs::read(bitstream)
-                .unwrap()
-                .windows(4)
-                .take(64)
-                .any(|bytes| bytes == preamble)
-        );
-    }
+    let (fixed, _, _machine) = really_build(&echo(), board, Some(report.clock_mhz));
+    let fixed = fixed.unwrap();
+    assert_eq!(fixed.report, report);
+    assert!(fs::read(fixed.bitstream).unwrap() == fs::read(bitstream).unwrap());
+    let top = |folder: &Path| fs::read_to_string(folder.join("board_top.v")).unwrap();
+    assert_eq!(top(&fixed.folder), top(&folder));
+}
+
+#[test]
+fn on_ice40_the_shell_is_small_and_its_clock_can_be_set_after_routing() {
+    check_shell("icebreaker", 65.0, 1, 530);
+}
+
+#[test]
+fn on_ecp5_the_shell_is_small_and_its_clock_can_be_set_after_routing() {
+    check_shell("ulx3s-25f", 150.0, 0, 1050);
 }
 
 #[test]
@@ -107,9 +115,22 @@ fn too_few_block_rams_stop_synthesis() {
 
 #[test]
 fn too_few_cells_are_found_after_packing() {
-    let (cells, steps) = shortage(&with_registers(170), "icebreaker");
-    assert_eq!((cells.resource, cells.available), (Resource::Cells, 5280));
-    assert!(cells.needed > 170 * 32);
+    // A user's own board, whose chip is small enough to fill quickly.
+    let machine = Machine::empty();
+    machine.write(
+        "stick.toml",
+        "device = 'ice40hx1k'\npackage = 'tq144'\noscillator_mhz = 12\npins = 'stick.pcf'",
+    );
+    machine.write(
+        "stick.pcf",
+        "set_io osc 21\nset_io uart_rx 9\nset_io uart_tx 8\nset_io led 95\n",
+    );
+    let (cells, steps) = shortage(
+        &with_registers(40),
+        machine.path("stick.toml").to_str().unwrap(),
+    );
+    assert_eq!((cells.resource, cells.available), (Resource::Cells, 1280));
+    assert!(cells.needed > 40 * 32);
     assert_eq!(steps, [Step::Synthesis, Step::Packing]);
 }
 

@@ -4,7 +4,10 @@ mod boards;
 mod builds;
 mod engines;
 mod fakes;
+mod link;
+mod relay;
 mod setup;
+mod shell;
 
 #[track_caller]
 fn assert_mentions(text: impl ToString, parts: &[&str]) {

@@ -1,5 +1,6 @@
 //! The generated hardware, in real Verilator.
 
+mod board;
 mod broken;
 mod builder;
 mod classifier;
