@@ -130,7 +130,7 @@ fn through_link(
         .messages
         .iter()
         .any(|message| message.name == "learn");
-    if learns && matches!(far_end, FarEnd::Port(_)) {
+    if learns && !engine.handover().is_empty() && matches!(far_end, FarEnd::Port(_)) {
         console::note("the corner cases teach the board, so program it again afterwards");
     }
     let progress = Progress::counting("Comparing", 1);

@@ -128,12 +128,6 @@ fn outlives_faults(engine: &dyn Engine, circuit: &Circuit) {
                 .map(|request| protocol.pack(request)),
         ),
     );
-    println!(
-        "{} faults, {} recoveries, {} clocks",
-        board.faults(),
-        link.recoveries(),
-        board.clocks()
-    );
     assert!(link.recoveries() > 0);
 
     drop(link);
