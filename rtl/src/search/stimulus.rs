@@ -3,6 +3,8 @@
 use kenyon_golden::{Generator, Hypervector};
 
 use super::{CLEAR, SearchEngine};
+use crate::builder::bits_for;
+use crate::protocol::ARGUMENT_BITS;
 use crate::{Engine, Error, Request, Stimulus};
 
 /// The queries stop after about this many cycles, or when every item has had one.
@@ -56,12 +58,8 @@ fn probes(
         let item = &items[index];
         queries.extend([item.clone(), !item, Hypervector::random(dim, generator)]);
         queries.extend((0..4).map(|_| halfway(item, &items[generator.below(items.len())])));
-        if let Some(limit) = engine.selection.threshold {
-            let edges = [limit.get() as usize, limit.get() as usize + 1];
-            queries.extend(edges.map(|flips| item.with_flips(flips.min(dim.get()), generator)));
-        }
     }
-    let mut requests = Vec::new();
+    let mut requests = edges(engine, &items[generator.below(items.len())], generator)?;
     let mut rest = &queries[..];
     while !rest.is_empty() {
         let (batch, after) = rest.split_at(1 + generator.below(engine.queries.min(rest.len())));
@@ -71,6 +69,20 @@ fn probes(
     Ok(requests)
 }
 
+/// Queries on both sides of the threshold from `item`, in every place of a batch.
+fn edges(
+    engine: &SearchEngine,
+    item: &Hypervector,
+    generator: &mut Generator,
+) -> Result<Vec<Request>, Error> {
+    let limit = engine.selection.threshold.map(|limit| limit.get() as usize);
+    let flips = limit.into_iter().flat_map(|limit| [limit, limit + 1]);
+    let flips = flips.flat_map(|flips| vec![flips.min(item.dim().get()); engine.queries]);
+    engine.query_requests(&Vec::from_iter(
+        flips.map(|flips| item.with_flips(flips, generator)),
+    ))
+}
+
 /// Refused writes, an emptied memory, equal items, and a query straight after each write.
 fn rewrites(engine: &SearchEngine, generator: &mut Generator) -> Result<Vec<Request>, Error> {
     let (dim, first) = (engine.path.dim, engine.preloaded.len());
@@ -78,11 +90,8 @@ fn rewrites(engine: &SearchEngine, generator: &mut Generator) -> Result<Vec<Requ
     let ask = |query: &Hypervector| engine.query_requests(std::slice::from_ref(query));
 
     let mut requests = Vec::new();
-    for index in [
-        engine.capacity,
-        first + engine.capacity.next_power_of_two() * 2,
-        first.saturating_sub(1),
-    ] {
+    let far = (bits_for(engine.capacity)..ARGUMENT_BITS).map(|bit| first + (1 << bit));
+    for index in far.chain([engine.capacity, first.saturating_sub(1)]) {
         requests.push(engine.write_request(index, &twin)?);
     }
     requests.push(Request {
@@ -95,6 +104,7 @@ fn rewrites(engine: &SearchEngine, generator: &mut Generator) -> Result<Vec<Requ
         requests.push(engine.write_request(index, &twin)?);
         requests.extend(ask(&twin)?);
         requests.extend(ask(&!&twin)?);
+        requests.extend(edges(engine, &twin, generator)?);
     }
     for _ in 0..4 {
         let item = Hypervector::random(dim, generator);
