@@ -21,6 +21,7 @@
 //! ```
 
 mod counter;
+mod influence;
 mod instance;
 mod liveness;
 mod memory;

@@ -5,6 +5,7 @@ use std::fmt;
 use kenyon_golden::Generator;
 
 use super::Bits;
+use super::influence::Influence;
 use super::module::{Direction, Driver, Module, Net, Node, NodeId, Op, Port};
 
 /// The input of [`Module::with_mutations`] that chooses one: 0 for none, 1 for the first.
@@ -51,10 +52,10 @@ impl fmt::Display for Mutation {
 
 impl Module {
     /// `count` mutations of different expressions, or of all if there are fewer. Each expression
-    /// that reaches an output of its module is as likely as any other.
+    /// is as likely as any other, but only bits with a path to an output are changed.
     pub fn mutations(&self, count: usize, generator: &mut Generator) -> Vec<Mutation> {
         let mut all = Vec::new();
-        self.gather(&mut Vec::new(), generator, &mut all);
+        self.gather(&Influence::of(self), &mut Vec::new(), generator, &mut all);
         generator.shuffle(&mut all);
         all.truncate(count.min((1 << MUTANT_BITS) - 1));
         all
@@ -72,9 +73,17 @@ impl Module {
         module
     }
 
-    fn gather(&self, route: &mut Vec<usize>, generator: &mut Generator, all: &mut Vec<Mutation>) {
+    fn gather(
+        &self,
+        influence: &Influence,
+        route: &mut Vec<usize>,
+        generator: &mut Generator,
+        all: &mut Vec<Mutation>,
+    ) {
         for (node, user) in self.live_nodes().into_iter().enumerate() {
-            if let Some((user, change)) = user.zip(self.nodes[node].change(generator)) {
+            if let Some((user, change)) =
+                user.zip(self.nodes[node].change(&influence.nodes[node], generator))
+            {
                 let place = format!("{}.{user}", self.name);
                 all.push(Mutation {
                     route: route.clone(),
@@ -86,7 +95,7 @@ impl Module {
         }
         for (index, module) in self.library.iter().enumerate() {
             route.push(index);
-            module.gather(route, generator, all);
+            module.gather(&influence.library[index], route, generator, all);
             route.pop();
         }
     }
@@ -168,11 +177,13 @@ impl Module {
 }
 
 impl Node {
-    /// A change that suits this expression, unless it only rearranges bits.
-    fn change(&self, generator: &mut Generator) -> Option<Change> {
-        let (bit, level) = (generator.below(self.width.max(1)), generator.below(2) == 1);
+    /// A change to one of these `bits` that suits this expression, unless it only rearranges them.
+    fn change(&self, bits: &Bits, generator: &mut Generator) -> Option<Change> {
+        let bit = bits
+            .iter_ones()
+            .nth(generator.below(bits.count_ones().max(1)))?;
+        let level = generator.below(2) == 1;
         let own = match self.op {
-            _ if self.width == 0 => return None,
             Op::Join(_) | Op::Spread(_) => return None,
             Op::Constant(_) => return Some(Change::Invert(bit)),
             Op::Binary(operator, ..) => Some(Change::Replace(operator, neighbour(operator))),
