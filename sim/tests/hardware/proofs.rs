@@ -75,7 +75,7 @@ impl Proof {
         std::fs::create_dir_all(&folder).unwrap();
         let names = Vec::from_iter(self.files.iter().map(|file| file.name.as_str())).join(" ");
         let mut script = format!(
-            "[options]\nmode {mode}\ndepth {depth}\n[engines]\nsmtbmc --unroll z3\n\
+            "[options]\nmode {mode}\ndepth {depth}\n[engines]\nsmtbmc --unroll z3 -- --logic QF_BV\n\
              [script]\nread_verilog -formal -sv {names}\nprep -flatten -top {}\n",
             self.top
         );
