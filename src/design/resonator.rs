@@ -46,6 +46,7 @@ pub const KIND: EngineKind = EngineKind {
         "size",
         "colours",
         "background",
+        "whiten",
     ],
     hardware_keys: &["word_bits", "lanes", "stream_bits", "prefix"],
     memory_depends_on: "the codebooks' sizes, the dimension, \

@@ -23,11 +23,6 @@ pub(super) fn fraction_of_turn(numerator: i64, denominator: u32) -> Turn {
     Wrapping((numerator << 32).div_ceil(denominator.into()) as u32)
 }
 
-/// The angle of `value`, which is 0 for zero.
-pub(super) fn turn_of(value: Complex64) -> Turn {
-    nearest_turn(libm::atan2(value.im, value.re + 0.0) / TAU)
-}
-
 /// The point at `turns` on the unit circle. `libm` rounds alike on every machine.
 pub(super) fn unit(turns: f64) -> Complex64 {
     let (sine, cosine) = libm::sincos(TAU * turns);
@@ -37,6 +32,10 @@ pub(super) fn unit(turns: f64) -> Complex64 {
 /// The unit circle in 256 steps.
 static CIRCLE: LazyLock<[Complex64; 256]> =
     LazyLock::new(|| std::array::from_fn(|step| unit(step as f64 / 256.0)));
+
+/// The unit circle in 512 steps, among which are the borders between the phases of every width.
+static BORDERS: LazyLock<[Complex64; 512]> =
+    LazyLock::new(|| std::array::from_fn(|step| unit(step as f64 / 512.0)));
 
 static PRECISE: LazyLock<[Complex<i32>; 256]> =
     LazyLock::new(|| CIRCLE.map(|point| scaled(point, PhaseBits::UNIT)));
@@ -72,21 +71,38 @@ impl PhaseBits {
     }
 
     /// The number of bits.
+    #[inline]
     pub const fn get(self) -> usize {
         self.0 as usize
     }
 
     /// The number of different phases.
+    #[inline]
     pub const fn levels(self) -> usize {
         1 << self.0
     }
 
     /// The phase nearest to `turn`. Halves round up.
+    #[inline]
     pub fn cut(self, turn: Turn) -> u8 {
         ((turn + Wrapping(1 << (31 - self.0))).0 >> (32 - self.0)) as u8
     }
 
+    /// The phase nearest to the angle of `value`, and 0 for zero. Bisection, by the side of each
+    /// border that it lies on, is several times quicker than an arc tangent.
+    #[inline]
+    pub(super) fn nearest(self, value: Complex64) -> u8 {
+        let (borders, mut phase) = (&*BORDERS, 0usize);
+        for bit in (0..self.0).rev() {
+            let higher = phase | 1 << bit;
+            let border = borders[((2 * higher - 1) << (8 - self.0)) % 512];
+            phase |= usize::from(border.re * value.im > border.im * value.re) << bit;
+        }
+        phase as u8
+    }
+
     /// The angle of `phase`.
+    #[inline]
     pub fn turn(self, phase: u8) -> Turn {
         Wrapping(u32::from(phase) << (32 - self.0))
     }
@@ -103,14 +119,17 @@ impl PhaseBits {
     }
 
     /// The cosine and sine of `phase` times [`PhaseBits::UNIT`], rounded.
+    #[inline]
     pub(super) fn precise(self, phase: u8) -> Complex<i32> {
         PRECISE[usize::from(phase << (8 - self.0))]
     }
 
+    #[inline]
     pub(super) fn exact(self, phase: u8) -> Complex64 {
         CIRCLE[usize::from(phase << (8 - self.0))]
     }
 
+    #[inline]
     pub(super) const fn mask(self) -> u8 {
         u8::MAX >> (8 - self.0)
     }

@@ -127,6 +127,9 @@ impl Polar {
     /// If there are none or too many, if one is NaN or infinite, or if all are zero.
     pub fn from_complex(values: &[Complex64], precision: Precision) -> Result<Self, Error> {
         let phasors = Phasors::from_complex(values, precision.phase)?;
+        if precision.magnitude_bits == 0 {
+            return Self::new(phasors, 0, |_| 1);
+        }
         // Dividing by the largest part first keeps the squares from overflowing or vanishing.
         let largest = values.iter().fold(0.0, |most: f64, value| {
             most.max(value.re.abs()).max(value.im.abs())

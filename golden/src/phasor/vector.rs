@@ -4,7 +4,6 @@ use std::num::Wrapping;
 
 use num_complex::{Complex, Complex64};
 
-use super::phase::turn_of;
 use super::{PhaseBits, Turn, VonMises};
 use crate::{Dim, Error, Generator};
 
@@ -54,7 +53,7 @@ impl Phasors {
         if values.iter().all(|&value| value == Complex::ZERO) {
             return Err(Error::Blank { what });
         }
-        Ok(Self::from_turns(dim, bits, |at| turn_of(values[at])))
+        Ok(Self::from_fn(dim, bits, |at| bits.nearest(values[at])))
     }
 
     /// The vector that binding with changes nothing: every phase is 0.

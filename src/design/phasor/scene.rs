@@ -14,7 +14,7 @@ use super::palette::Palette;
 use super::solver::Solver;
 use super::{Core, Verdict, settings};
 use crate::answers::{Answers, Cell};
-use crate::design::{Ask, Design, InputOptions, Keys, Queries};
+use crate::design::{Ask, Design, InputOptions, Keys, Queries, Value};
 use crate::output::Files;
 use crate::{Result, console};
 
@@ -35,7 +35,14 @@ struct Analyser {
 }
 
 pub fn read(keys: Keys<'_>, hardware: &Hardware) -> Result<Box<dyn Design>> {
-    let own = ["templates", "size", "colours", "background", "products"];
+    let own = [
+        "templates",
+        "size",
+        "colours",
+        "background",
+        "whiten",
+        "products",
+    ];
     settings::allow_only(keys, "a scene design", &own)?;
     let advice = "give a scene's width and height in pixels: `size = [50, 50]`";
     let sides = keys.require("size", advice)?.list(2..=2)?;
@@ -53,7 +60,13 @@ pub fn read(keys: Keys<'_>, hardware: &Hardware) -> Result<Box<dyn Design>> {
         .integer("dim", 1..=SceneCode::MAX_DIM)?
         .unwrap_or(USUAL_DIM);
     let colours = palette.colours.clone();
-    let code = SceneCode::new(
+    let whiten = keys.get("whiten").map_or(Ok(true), Value::boolean)?;
+    let make = if whiten {
+        SceneCode::new
+    } else {
+        SceneCode::unwhitened
+    };
+    let code = make(
         size,
         templates,
         colours,
@@ -67,7 +80,7 @@ pub fn read(keys: Keys<'_>, hardware: &Hardware) -> Result<Box<dyn Design>> {
         code,
         shapes,
         palette,
-        most: settings::products(keys, USUAL_OBJECTS)?,
+        most: settings::products(keys, if whiten { USUAL_OBJECTS } else { 1 })?,
     }))
 }
 

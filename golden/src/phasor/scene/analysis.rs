@@ -36,7 +36,12 @@ impl SceneCode {
     /// As [`codebooks`](Self::codebooks).
     pub fn resonator(&self, bits: PhaseBits) -> Result<PhasorResonator, Error> {
         let codebooks = self.codebooks(bits)?;
-        let mut settings = PhasorSettings::for_unrelated(&codebooks, MAGNITUDE_BITS)?;
+        // Without whitening, the magnitudes say which frequencies matter.
+        let magnitude_bits = match self.whitens {
+            true => MAGNITUDE_BITS,
+            false => Precision::MAX_MAGNITUDE_BITS,
+        };
+        let mut settings = PhasorSettings::for_unrelated(&codebooks, magnitude_bits)?;
         let rule = &mut settings.rule;
         // Wrong answers are stable here, so it pays to restart often and to keep the best.
         (rule.winners, rule.echo, rule.dead) = (4, 4, 0);

@@ -1,6 +1,7 @@
 //! Scene analysis: from an image to the shape, colour and place of each object in it.
 
 mod analysis;
+mod bands;
 mod image;
 mod whitening;
 
@@ -9,17 +10,15 @@ use std::ops::RangeInclusive;
 use num_complex::Complex64;
 
 pub use analysis::Analysis;
+use bands::Bands;
 pub use image::{Colour, Image};
 
-use super::explain::dot;
 use super::phase::unit;
 use super::{Codebook, PhaseBits, Phasors, Powers};
 use crate::{Dim, Error, Generator};
 
 /// Below this energy for each component, a scene vector is rounding error.
 const EMPTY: f64 = 1e-12;
-/// The share of the templates' mean power below which a frequency is not amplified further.
-const POWER_FLOOR: f64 = 0.1;
 
 /// A template in a colour, with its top left corner at a pixel. It wraps round the scene's edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -67,6 +66,7 @@ pub struct SceneCode {
     /// Each component's `C_c`, for red, green and blue.
     channels: Vec<[Complex64; 3]>,
     gains: Vec<f64>,
+    whitens: bool,
     shape_vectors: Vec<Vec<Complex64>>,
     colour_vectors: Vec<Vec<Complex64>>,
 }
@@ -101,38 +101,46 @@ impl SceneCode {
         dim: Dim,
         seed: u64,
     ) -> Result<Self, Error> {
+        Self::with(size, templates, colours, dim, seed, true)
+    }
+
+    /// A code for shapes that only resemble their templates, such as handwriting.
+    ///
+    /// Whitening brings out fine detail, which such shapes do not share. Without it the resonator
+    /// finds the template whose pixels match best, but tells overlapping objects apart less well.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
+    pub fn unwhitened(
+        size: [usize; 2],
+        templates: Vec<Image<f32>>,
+        colours: Vec<Colour>,
+        dim: Dim,
+        seed: u64,
+    ) -> Result<Self, Error> {
+        Self::with(size, templates, colours, dim, seed, false)
+    }
+
+    fn with(
+        size: [usize; 2],
+        templates: Vec<Image<f32>>,
+        colours: Vec<Colour>,
+        dim: Dim,
+        seed: u64,
+        whitens: bool,
+    ) -> Result<Self, Error> {
         check(size, &templates, &colours, dim)?;
         let mut generator = Generator::new(seed);
-        let [width, height] = size;
-        let mut every =
-            Vec::from_iter((1..width * height).map(|index| [index % width, index / width]));
-        generator.shuffle(&mut every);
-        let frequencies = Vec::from_iter(every.into_iter().cycle().take(dim.get()));
+        let choose = if whitens {
+            Bands::level
+        } else {
+            Bands::by_power
+        };
+        let Bands { frequencies, gains } = choose(size, &templates, dim, &mut generator)?;
         let channels =
             Vec::from_iter((0..dim.get()).map(|_| [(); 3].map(|()| unit(generator.uniform()))));
-
-        let spectra = Vec::from_iter(
-            templates
-                .iter()
-                .map(|template| template.spectrum(size, &frequencies, |value| value)),
-        );
-        if spectra
-            .iter()
-            .any(|spectrum| dot(spectrum, spectrum) < EMPTY * dim.get() as f64)
-        {
-            return Err(Error::Blank { what: "a template" });
-        }
-        let power = |at: usize| {
-            spectra
-                .iter()
-                .map(|spectrum| spectrum[at].norm_sqr())
-                .sum::<f64>()
-                / spectra.len() as f64
-        };
-        let powers = Vec::from_iter((0..dim.get()).map(power));
-        let floor = POWER_FLOOR * powers.iter().sum::<f64>() / dim.get() as f64;
-        let gains = Vec::from_iter(powers.iter().map(|power| 1.0 / libm::sqrt(power + floor)));
-        let levelled = |spectrum: &Vec<Complex64>| {
+        let levelled = |template: &Image<f32>| {
+            let spectrum = template.spectrum(size, &frequencies, |value| value);
             spectrum
                 .iter()
                 .zip(&gains)
@@ -150,7 +158,7 @@ impl SceneCode {
             channels.iter().map(mix).collect()
         };
         Ok(Self {
-            shape_vectors: spectra.iter().map(levelled).collect(),
+            shape_vectors: templates.iter().map(levelled).collect(),
             colour_vectors: colours.iter().map(mixed).collect(),
             size,
             templates,
@@ -158,6 +166,7 @@ impl SceneCode {
             frequencies,
             channels,
             gains,
+            whitens,
         })
     }
 
@@ -181,9 +190,13 @@ impl SceneCode {
         &self.colours
     }
 
-    /// The vectors of the shapes and those of the colours, each made nearly orthogonal.
-    pub fn whitened(&self) -> [Vec<Vec<Complex64>>; 2] {
-        [&self.shape_vectors, &self.colour_vectors].map(|vectors| whitening::whiten(vectors))
+    /// The vectors of the shapes and those of the colours, whose phases are the codewords.
+    pub fn looks(&self) -> [Vec<Vec<Complex64>>; 2] {
+        let shapes = match self.whitens {
+            true => whitening::whiten(&self.shape_vectors),
+            false => self.shape_vectors.clone(),
+        };
+        [shapes, whitening::whiten(&self.colour_vectors)]
     }
 
     /// `H` and `V`, the shifts by a pixel to the right and by a pixel down.
@@ -200,7 +213,7 @@ impl SceneCode {
     /// # Errors
     /// If whitening leaves nothing of a template or a colour.
     pub fn codebooks(&self, bits: PhaseBits) -> Result<Vec<Codebook>, Error> {
-        let looks = self.whitened().map(|vectors| {
+        let looks = self.looks().map(|vectors| {
             let phases = vectors
                 .iter()
                 .map(|vector| Phasors::from_complex(vector, bits));

@@ -76,6 +76,38 @@ fn one_to_three_objects_are_found_and_nothing_else() {
 }
 
 #[test]
+fn without_whitening_a_smudged_shape_is_found_and_noise_is_not() {
+    // A thick ring, bar and upright, each drawn a little off and with ragged edges.
+    let distances: [fn(f64, f64) -> f64; 3] = [
+        |x, y| (x.hypot(y) - 4.0).abs(),
+        |_, y| y.abs(),
+        |x, _| x.abs(),
+    ];
+    let ink = |shape: usize, at: usize, slant: f64| {
+        let (x, y) = ((at % 13) as f64 - 6.0, (at / 13) as f64 - 6.0);
+        distances[shape](x + slant * y, y + slant * x)
+    };
+    let blurred = |shape| (0..169).map(move |at| (-ink(shape, at, 0.0).powi(2) / 4.0).exp() as f32);
+    let templates = (0..3).map(|shape| Image::new([13; 2], blurred(shape).collect()).unwrap());
+    let code =
+        SceneCode::unwhitened(SIZE, templates.collect(), vec![[1.0; 3]], dim(1024), 1).unwrap();
+    let (analyse, mut generator) = (analyser(&code), Generator::new(5));
+    for shape in 0..3 {
+        let mut pixels = vec![[0.0; 3]; SIZE[0] * SIZE[1]];
+        for at in (0..169).filter(|&at| ink(shape, at, 0.15) < 1.0 + generator.uniform()) {
+            pixels[(4 + at / 13) * SIZE[0] + 9 + at % 13] = [1.0; 3];
+        }
+        let found = analyse(&Image::new(SIZE, pixels).unwrap());
+        let Object { x, y, .. } = found.objects[0];
+        assert_eq!((found.solved, found.objects[0].shape), (true, shape));
+        assert!(x.abs_diff(9) <= 1 && y.abs_diff(4) <= 1, "{found:?}");
+
+        let noise = (0..SIZE[0] * SIZE[1]).map(|_| [generator.uniform() as f32; 3]);
+        assert!(!analyse(&Image::new(SIZE, noise.collect()).unwrap()).solved);
+    }
+}
+
+#[test]
 fn an_even_scene_has_no_objects_and_noise_is_unsolved() {
     let (code, mut generator) = (code(), Generator::new(4));
     let (analyse, pixels) = (analyser(&code), SIZE[0] * SIZE[1]);
