@@ -68,3 +68,19 @@ fn made_up_odours_are_counted_and_unmasked() {
     let [rerun, ours] = figure("counting", 1);
     assert!(ours > rerun && rerun > 0.85, "{ours} {rerun}");
 }
+
+#[test]
+fn the_quick_phasor_experiments_hold_and_draw_their_pictures() {
+    let sandbox = Sandbox::new();
+    for (name, picture) in [
+        ("fractional", "kernels"),
+        ("attractor", "recovery"),
+        ("hexagonal", "cells"),
+    ] {
+        assert_mentions(&sandbox.run(&format!("reproduce {name}")).ok(), &["holds"]);
+        assert_mentions(
+            &sandbox.read(&format!("build/reproduce/{name}/{picture}.svg")),
+            &["<svg"],
+        );
+    }
+}
