@@ -68,6 +68,14 @@ bench-fly: linker python
 	target/peers/bin/pip install --quiet --disable-pip-version-check --no-deps FlyHash==1.1.1
 	OMP_NUM_THREADS=1 target/peers/bin/python benchmarks/fly.py
 
+# The phasor resonator's sweep beside numpy's.
+.PHONY: bench-phasors
+bench-phasors: linker python
+	python3 -m venv target/peers
+	target/peers/bin/pip install --quiet --disable-pip-version-check numpy
+	cargo build --quiet --locked --release
+	target/peers/bin/python benchmarks/phasors.py target/release/kenyon
+
 # cargo needs a C linker before it can build `kenyon setup`.
 linker:
 	$(call need,echo 'int main(void) { return 0; }' | cc -xc -o /dev/null -,gcc libc6-dev)
