@@ -1,14 +1,17 @@
 """The fly hash on one thread: Kenyon beside numpy, scipy and the FlyHash package.
 
-Kenyon's times and the shapes come from golden/benches/fly.rs. Each peer gets the fastest of
-several batch sizes and number types, and need not sort its winners or break ties.
+Kenyon's times and the shapes come from golden/benches/fly.rs. Each side gets its fastest batch.
+The peers also get the best of several batch sizes and number types, and need not sort their
+winners or break ties.
 """
 
+import json
 import os
-import re
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import flyhash
@@ -31,15 +34,15 @@ class Shape(NamedTuple):
 
 def kenyon_rates() -> Iterator[tuple[Shape, float]]:
     """Each shape, with Kenyon's samples a second."""
-    command = (
-        "cargo bench -q -p kenyon-golden --bench fly -- --output-format bencher hash"
-    )
-    environment = os.environ | {"RAYON_NUM_THREADS": "1"}
-    output = subprocess.check_output(command.split(), env=environment, text=True)
-    line = r"test hash/(\d+)/(\d+)/(\d+)/(\d+)/(\d+) \.\.\. bench: +([\d,]+) ns"
-    for numbers in re.findall(line, output):
-        *sizes, batch, nanoseconds = (int(n.replace(",", "")) for n in numbers)
-        yield Shape(*sizes), batch * 1e9 / nanoseconds
+    command = "cargo bench -q -p kenyon-golden --bench fly -- --sample-size 200 hash"
+    with tempfile.TemporaryDirectory() as home:
+        environment = os.environ | {"RAYON_NUM_THREADS": "1", "CRITERION_HOME": home}
+        subprocess.check_output(command.split(), env=environment)
+        for path in sorted(Path(home).glob("hash/*/new/sample.json")):
+            *sizes, batch = map(int, path.parents[1].name.split("_"))
+            samples = json.loads(path.read_text())
+            runs = zip(samples["iters"], samples["times"], strict=True)
+            yield Shape(*sizes), max(batch * count * 1e9 / ns for count, ns in runs)
 
 
 def by_index(sums: NDArray[Any], count: int) -> NDArray[Any]:
@@ -83,10 +86,10 @@ def peer_rates(shape: Shape) -> dict[str, float]:
     for peer, hash_batch, dtype in hashes(shape):
         for batch in BATCHES:
             samples = generator.integers(256, size=(batch, shape.inputs)).astype(dtype)
-            end = time.perf_counter() + SECONDS_EACH
-            while (start := time.perf_counter()) < end:
+            end = time.process_time() + SECONDS_EACH
+            while (start := time.process_time()) < end:
                 hash_batch(samples)
-                rates[peer] = max(rates[peer], batch / (time.perf_counter() - start))
+                rates[peer] = max(rates[peer], batch / (time.process_time() - start))
     return rates
 
 
