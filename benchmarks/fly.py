@@ -85,7 +85,8 @@ def peer_rates(shape: Shape) -> dict[str, float]:
     generator = np.random.default_rng(1)
     for peer, hash_batch, dtype in hashes(shape):
         for batch in BATCHES:
-            samples = generator.integers(256, size=(batch, shape.inputs)).astype(dtype)
+            levels = generator.integers(256, size=(batch, shape.inputs))
+            samples: NDArray[Any] = levels.astype(dtype)
             end = time.process_time() + SECONDS_EACH
             while (start := time.process_time()) < end:
                 hash_batch(samples)

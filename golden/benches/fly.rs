@@ -7,7 +7,7 @@ use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_
 use kenyon_golden::Generator;
 use kenyon_golden::fly::{Affinities, Fly, FlyHash, HashSettings, ReadOut, ReadOutSettings};
 
-const BATCH: usize = 256;
+const BATCH: usize = 32;
 const FLYS_OWN: HashSettings = HashSettings::new(50, 2000, 6, 100);
 
 fn samples(inputs: usize) -> Vec<Vec<u8>> {
