@@ -77,13 +77,8 @@ impl ResidueSystem {
     pub fn new(moduli: Moduli, dim: Dim, seed: u64) -> Result<Self, Error> {
         let base = |(stream, &modulus): (u64, &u32)| {
             Codebook::check_size(modulus as usize, dim.get())?;
-            // Every root comes equally often, which leaves different residues nearly orthogonal.
             let mut generator = Generator::stream(seed, stream);
-            let mut roots = Vec::from_iter(0..modulus as i32);
-            generator.shuffle(&mut roots);
-            let mut frequencies = Vec::from_iter(roots.into_iter().cycle().take(dim.get()));
-            generator.shuffle(&mut frequencies);
-            Powers::new(modulus, frequencies)
+            Powers::new(modulus, frequencies(modulus, dim, &mut generator))
         };
         let bases = (0..)
             .zip(moduli.get())
@@ -314,4 +309,21 @@ impl ResidueSystem {
             indices: indices.collect(),
         }
     }
+}
+
+/// Which root of unity each component of a base vector is.
+///
+/// If every root comes equally often, different residues are nearly orthogonal. With few
+/// components to a root they are so nearly orthogonal that a resonator's first guess says nothing
+/// of the answer, so the roots are then drawn independently.
+fn frequencies(modulus: u32, dim: Dim, generator: &mut Generator) -> Vec<i32> {
+    if 4 * modulus as usize > dim.get() {
+        let draw = |_| generator.below(modulus as usize) as i32;
+        return (0..dim.get()).map(draw).collect();
+    }
+    let mut roots = Vec::from_iter(0..modulus as i32);
+    generator.shuffle(&mut roots);
+    let mut frequencies = Vec::from_iter(roots.into_iter().cycle().take(dim.get()));
+    generator.shuffle(&mut frequencies);
+    frequencies
 }

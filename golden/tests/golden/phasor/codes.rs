@@ -72,15 +72,15 @@ fn arithmetic_on_residue_vectors_is_exact() {
 
 #[test]
 fn a_range_of_a_million_decodes_with_the_default_settings() {
-    let (system, mut generator) = (system(&[97, 101, 103], 1024), Generator::new(2));
-    let resonator = system.resonator(PhaseBits::USUAL).unwrap();
-    for number in (0..100)
-        .map(|_| generator.below(1_009_091) as u64)
-        .chain([0, 1_009_090])
-    {
-        let vector = system.encode(number).unwrap().to_phasors(PhaseBits::USUAL);
-        let answer = resonator.factorize(&resonator.input(&vector)).unwrap();
-        assert_eq!(system.decode(&answer), Ok(Some(number)));
+    for moduli in [&[97, 101, 103][..], &[1009, 1013]] {
+        let (system, mut generator) = (system(moduli, 1024), Generator::new(2));
+        let resonator = system.resonator(PhaseBits::USUAL).unwrap();
+        let numbers = (0..100).map(|_| generator.below(1_009_091) as u64);
+        for number in numbers.chain([0, 1_009_090]) {
+            let vector = system.encode(number).unwrap().to_phasors(PhaseBits::USUAL);
+            let answer = resonator.factorize(&resonator.input(&vector)).unwrap();
+            assert_eq!(system.decode(&answer), Ok(Some(number)), "{moduli:?}");
+        }
     }
 }
 
