@@ -39,7 +39,7 @@ netlists: tools
 	cargo test --locked --workspace --all-features --test hardware -- --ignored netlist::
 
 mutants: tools
-	for design in tests/mutants/*/; do $(TARGET)/debug/kenyon mutate $$design || exit; done
+	for design in tests/mutants/*/; do $(TARGET)/debug/kenyon mutate $$design --seed 2 || exit; done
 
 # Search and resonator sweeps beside their peers. The peers' kernels for other number types are left
 # out, which shortens their build and changes no Hamming kernel.

@@ -26,7 +26,7 @@ pub enum On {
 }
 
 /// The flags that choose an [`On`].
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct OnFlags {
     /// What runs the design: golden (software), rtl (its Verilog), netlist (that, synthesised), an iCE40 bitstream FILE.bin, or the board on a serial port such as /dev/ttyUSB1
     #[arg(long, value_name = "WHAT")]

@@ -13,7 +13,11 @@ pub fn malformed(protocol: &Protocol, good: &[u8], generator: &mut Generator) ->
         .fold(0, |highest, message| highest.max(message.code))
         + 1;
 
-    let mut packets = vec![identify.clone(), [identify, vec![0; beat]].concat()];
+    let mut packets = vec![identify.clone()];
+    let vector = protocol.vector_bytes();
+    for excess in [beat, vector, vector + beat, 2 * vector, 3 * vector] {
+        packets.push([&identify, &vec![0; excess][..]].concat());
+    }
     for code in [unknown, good[0] | 0x80] {
         packets.push([&[code], &good[1..]].concat());
     }
@@ -28,7 +32,8 @@ pub fn malformed(protocol: &Protocol, good: &[u8], generator: &mut Generator) ->
     // Twice the longest and more would wrap a count of vectors that did not saturate.
     let excesses = [
         longest + beat,
-        longest + protocol.vector_bytes(),
+        longest + vector,
+        longest + vector + beat,
         4 * longest + good.len(),
     ];
     for length in cuts.map(|cut| cut * beat).chain(excesses) {

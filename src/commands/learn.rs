@@ -45,6 +45,22 @@ pub struct Args {
 type Taught = (Classifier, Vec<Option<Answer>>);
 
 impl Args {
+    pub(super) fn in_software(
+        design: PathBuf,
+        data: PathBuf,
+        out: PathBuf,
+        reading: ReadOptions,
+    ) -> Self {
+        Self {
+            design,
+            data,
+            out,
+            on: OnFlags::default(),
+            exact_labels: false,
+            reading,
+        }
+    }
+
     pub(super) fn run(self, console: Console) -> Result<()> {
         let stored = StoredDesign::open(&self.design)?;
         if let Some(fly) = (stored.design() as &dyn Any).downcast_ref() {

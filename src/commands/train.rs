@@ -7,6 +7,7 @@ use indicatif::HumanCount;
 use kenyon_fpga::Board;
 use serde::Serialize;
 
+use super::learn;
 use crate::console::{self, Console, counted};
 use crate::data::{ReadOptions, quoted};
 use crate::design::classifier::{ClassifierDesign, FILE_NAMES};
@@ -26,6 +27,9 @@ pub struct Args {
     /// The folder for the design
     #[arg(long, value_name = "DIR")]
     pub(super) out: PathBuf,
+    /// Go on from this stored design with new rows and classes, as `kenyon learn` does
+    #[arg(long, value_name = "DESIGN", conflicts_with_all = SET_BY_THE_DESIGN)]
+    from: Option<PathBuf>,
     /// What to train [default: a classifier, unless one of the fly's flags is given]
     #[arg(long, value_parser = ["classifier", "fly"])]
     engine: Option<String>,
@@ -48,6 +52,16 @@ pub struct Args {
     pub(super) reading: ReadOptions,
 }
 
+/// The flags, and groups of them, that a stored design has already settled.
+const SET_BY_THE_DESIGN: [&str; 6] = [
+    "engine",
+    "test",
+    "holdout",
+    "ColumnOptions",
+    "ModelOptions",
+    "Settings",
+];
+
 fn share(text: &str) -> Result<f64, &'static str> {
     let share = text.parse().ok().filter(|share| (0.0..1.0).contains(share));
     share.ok_or("give a share from 0 to below 1, such as 0.2")
@@ -58,6 +72,10 @@ pub(super) const WRITER: &str = "train";
 
 impl Args {
     pub(super) fn run(self, console: Console) -> Result<()> {
+        if let Some(design) = self.from {
+            return learn::Args::in_software(design, self.data, self.out, self.reading)
+                .run(console);
+        }
         match (self.engine.as_deref(), self.fly != fly::Settings::default()) {
             (Some("fly"), _) | (None, true) => super::fly::train::run(&self, console),
             (_, true) => Err(Error::input("the fly's flags need `--engine fly`")),

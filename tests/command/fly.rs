@@ -111,7 +111,10 @@ fn learning_that_stops_between_two_files_leaves_the_old_answers_and_can_be_repea
     )
     .unwrap();
     assert_eq!(sandbox.run("query old test.csv").ok(), before);
-    sandbox.run("learn old more.csv --out again").ok();
+    sandbox
+        .run("train more.csv --from old --cells 64 --out again")
+        .refused();
+    sandbox.run("train more.csv --from old --out again").ok();
     assert_eq!(
         sandbox.run("query again test.csv").ok(),
         sandbox.run("query new test.csv").ok()

@@ -2,7 +2,7 @@
 
 use super::RankingShape;
 use crate::Datapath;
-use crate::builder::{Builder, Instance, Module, Signal, index_bits};
+use crate::builder::{Builder, Instance, Module, Signal, bits_for, index_bits};
 
 const ABOUT: &str = "\
 Steps through rows of the item store, a word every cycle.
@@ -96,7 +96,9 @@ impl<'m> RowTags<'m> {
         let width = shape.item_bits() + 1;
         let stored = (0..shape.lanes).map(|lane| {
             let item = m.join([m.constant(index_bits(shape.lanes), lane), row]);
-            row_done & ranked & item.resized(width).less_than(count.resized(width))
+            // A lane that no count can reach needs no comparison, which a linter would object to.
+            let reachable = m.constant(1, usize::from(bits_for(lane + 1) <= count.width()));
+            reachable & row_done & ranked & item.resized(width).less_than(count.resized(width))
         });
         Self {
             stored: m.join(stored).echoed("stored", latency),

@@ -186,6 +186,8 @@ impl Node {
         let own = match self.op {
             Op::Join(_) | Op::Spread(_) => return None,
             Op::Constant(_) => return Some(Change::Invert(bit)),
+            // In the lowest bit, adding and subtracting are the same.
+            Op::Binary("+" | "-", ..) if bits.last_one() == Some(0) => None,
             Op::Binary(operator, ..) => Some(Change::Replace(operator, neighbour(operator))),
             Op::Select(..) => Some(Change::Force(level)),
             Op::Net(_) | Op::Slice(..) | Op::Unary(..) => None,

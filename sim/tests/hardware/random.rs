@@ -199,10 +199,16 @@ fn fly(dice: &mut Dice) -> Box<dyn Engine> {
 }
 
 fn check(seeds: std::ops::Range<usize>) {
-    for seed in seeds {
+    let fails = |&seed: &usize| {
         println!("design {seed}");
-        verify(&*ENGINES[seed % ENGINES.len()](&mut Dice::new(seed)));
-    }
+        std::panic::catch_unwind(|| verify(&*ENGINES[seed % ENGINES.len()](&mut Dice::new(seed))))
+            .is_err()
+    };
+    assert_eq!(
+        Vec::from_iter(seeds.filter(fails)),
+        [0; 0],
+        "these designs fail"
+    );
 }
 
 #[test]
