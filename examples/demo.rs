@@ -55,7 +55,7 @@ fn classified_digits() -> Result<()> {
         test_digits.len(),
         "test digits labelled rightly",
     );
-    part.verify_and_build("icebreaker", 24.0)
+    part.verify_and_build("icebreaker")
 }
 
 /// Labels each test digit as its nearest training digit, by the Hamming distance of their hashes.
@@ -89,7 +89,7 @@ fn nearest_digits() -> Result<()> {
         test_digits.len(),
         "test digits labelled rightly",
     );
-    part.verify_and_build("ulx3s-25f", 60.0)
+    part.verify_and_build("ulx3s-25f")
 }
 
 /// Finds the three factors of products in which a tenth of the bits are flipped.
@@ -131,7 +131,7 @@ fn noisy_products() -> Result<()> {
         "Sweeps        {:.1} on average",
         f64::from(sweeps) / truth.len() as f64
     );
-    part.verify_and_build("icebreaker", 24.0)
+    part.verify_and_build("icebreaker")
 }
 
 /// The images of a table of digits, and their labels.
@@ -193,14 +193,14 @@ impl Part {
     }
 
     /// What `kenyon cosim` and `kenyon build` do.
-    fn verify_and_build(&self, board: &str, clock_mhz: f64) -> Result<()> {
+    fn verify_and_build(&self, board: &str) -> Result<()> {
         let compared = cosim::cosim(&self.stored, &On::Rtl, 1, &cosim::Options::default())?;
         print!("{compared}");
         compared.verdict()?;
 
         let target = build::Target {
             board: board.into(),
-            clock: Some(clock_mhz),
+            clock: None,
             seed: 1,
         };
         let (out, board) = (self.folder.join(board), Board::find(board)?);

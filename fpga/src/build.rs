@@ -24,6 +24,8 @@ const CLOSE: f64 = 0.88;
 
 /// The share of Fmax that a clock may reach when none was asked for. The rest is for jitter.
 const MARGIN: f64 = 0.95;
+/// The share on the ECP5-5G, which nextpnr times about twice as fast as its plain twin.
+const MARGIN_5G: f64 = 0.5;
 
 /// What a build is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -268,7 +270,12 @@ impl<'a> Build<'a> {
         progress(Step::Bitstream);
         let mut clock = self.clock;
         if self.retunes {
-            clock = Clock::tuned_to(board, MARGIN * routed.fmax_mhz)?;
+            let margin = if device.name.contains("5g") {
+                MARGIN_5G
+            } else {
+                MARGIN
+            };
+            clock = Clock::tuned_to(board, margin * routed.fmax_mhz)?;
             nextpnr.retune(clock)?;
             process::write_all(
                 folder,
