@@ -99,6 +99,7 @@ hierarchy -check -top {top}
 proc
 flatten -wb
 delete t:$specify2 t:$specify3 t:$specrule t:$scopeinfo
+setundef -zero
 opt_expr -keepdc
 splitnets
 opt_clean -purge

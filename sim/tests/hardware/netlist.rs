@@ -41,7 +41,8 @@ fn mismatches(engine: &dyn Engine, built: &dyn Engine, board: &str) -> usize {
 
 #[test]
 fn preloaded_and_written_block_ram_on_both_families() {
-    let engine = |preloaded| search::engine(64, preloaded, 100, Selection::top(2), [16, 1, 1, 16]);
+    // Words of 12 bits leave part of an iCE40 block RAM masked.
+    let engine = |preloaded| search::engine(12, preloaded, 100, Selection::top(2), [12, 1, 1, 16]);
     for board in BOARDS {
         assert_eq!(mismatches(&engine(40), &engine(40), board), 0, "on {board}");
         assert!(
