@@ -174,7 +174,11 @@ fn a_narrow_popcount_is_the_plain_sum() {
 fn every_stage_of_a_wide_popcount_keeps_the_sum() {
     Proof::by_induction("popcount_256", &blocks::popcount(256), 2)
         .with("popcount", &[&stages(256)])
-        .holds_but_not_with("popcount", "bits[255]", "bits[254]");
+        .holds_but_not_with(
+            "popcount",
+            "level2_weight1_sums = ",
+            "level2_weight1_sums = ~",
+        );
 }
 
 /// Equations between neighbouring levels that use each bit of both exactly once, and each of
