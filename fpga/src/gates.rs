@@ -99,8 +99,8 @@ hierarchy -check -top {top}
 proc
 flatten -wb
 delete t:$specify2 t:$specify3 t:$specrule t:$scopeinfo
-setundef -zero
 opt_expr -keepdc
+setundef -zero t:$memwr_v2
 splitnets
 opt_clean -purge
 write_verilog -noattr unfinished
