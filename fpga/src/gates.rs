@@ -70,7 +70,10 @@ fn script(board: &Board, top: &str, sources: &[SourceFile]) -> String {
     let synth = format!("{} -top {top}", yosys::synthesis(board));
     let family = board.device().family;
     let mapping = match family {
-        Family::Ice40 => format!("{synth} -run :check"),
+        Family::Ice40 => format!(
+            "{}\n{synth} -run map_ffram:check",
+            yosys::through_block_ram(&synth, family)
+        ),
         Family::Ecp5 => {
             format!("{synth} -run :map_ram\n{synth} -nobram -nolutram -run map_gates:check")
         }

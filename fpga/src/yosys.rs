@@ -40,6 +40,22 @@ pub(crate) fn synthesis(board: &Board) -> String {
     }
 }
 
+/// The steps of the command `synth` up to and including block RAM.
+///
+/// yosys 0.71 reorders an iCE40 RAM's contents with XORs, which lets the undefined bits of a
+/// half-used word wipe out real ones. So those are made 0 first.
+pub(crate) fn through_block_ram(synth: &str, family: Family) -> String {
+    match family {
+        Family::Ice40 => format!(
+            "{synth} -run :map_ram\n\
+             memory_libmap -lib +/ice40/brams.txt\n\
+             setundef -zero -params t:$__ICE40_RAM4K_\n\
+             {synth} -run map_ram:map_ffram"
+        ),
+        Family::Ecp5 => format!("{synth} -run :map_ffram"),
+    }
+}
+
 /// The script that synthesises these Verilog files.
 ///
 /// It pauses after mapping memories, which takes seconds, so that too few block RAMs are known
@@ -52,6 +68,7 @@ pub(crate) fn script(board: &Board, sources: &[&str], crowded: bool) -> String {
         _ => "block",
     };
     let synth = format!("{} -top {}", synthesis(board), top::NAME);
+    let memories = through_block_ram(&synth, board.device().family);
     let logic = match crowded {
         true => format!("map_ffram:map_ffs\n{RARE_CONTROLS_TO_LOGIC}\n{synth} -run map_ffs:check"),
         false => "map_ffram:check".into(),
@@ -61,7 +78,7 @@ pub(crate) fn script(board: &Board, sources: &[&str], crowded: bool) -> String {
         "\
 read_verilog {sources}
 setattr -set ram_style \"{store_style}\" {store}
-{synth} -run :map_ffram
+{memories}
 json -o {MEMORIES} t:$mem_v2 t:{block_ram}*
 log -stderr {MEMORIES_MAPPED}
 {synth} -run {logic}

@@ -41,7 +41,7 @@ fn mismatches(engine: &dyn Engine, built: &dyn Engine, board: &str) -> usize {
 
 #[test]
 fn preloaded_and_written_block_ram_on_both_families() {
-    // Words of 12 bits leave part of an iCE40 block RAM masked.
+    // Words of 12 bits leave part of an iCE40 block RAM masked, and its contents undefined.
     let engine = |preloaded| search::engine(12, preloaded, 100, Selection::top(2), [12, 1, 1, 16]);
     for board in BOARDS {
         assert_eq!(mismatches(&engine(40), &engine(40), board), 0, "on {board}");
