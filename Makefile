@@ -17,8 +17,9 @@ CLIENTS := target/clients
 .PHONY: demo test tools linker python
 
 demo: linker
-	cargo run --locked --release -- setup --yes
-	cargo run --locked --release --example demo
+	cargo build --locked --release --bin kenyon --example demo
+	$(TARGET)/release/kenyon setup --yes
+	$(TARGET)/release/examples/demo
 
 test: tools $(CLIENTS)/installed
 	cargo test --locked --workspace --all-features
