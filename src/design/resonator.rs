@@ -18,36 +18,35 @@ use crate::npy::{self, MAX_COMPONENTS, VectorReader};
 use crate::output::Files;
 use crate::{Error, Result, console};
 
+/// The keys of a binary design, and those that make a design one of phasors.
+const FIRST_KEYS: [&str; 14] = [
+    "codebooks",
+    "packed",
+    "dim",
+    "sizes",
+    "seed",
+    "phase_bits",
+    "winners",
+    "echo",
+    "dead",
+    "restart",
+    "max_sweeps",
+    "accept",
+    "moduli",
+    "templates",
+];
+
+const KEYS: [&str; FIRST_KEYS.len() + phasor::OWN_KEYS.len()] = {
+    let mut keys = [""; FIRST_KEYS.len() + phasor::OWN_KEYS.len()];
+    let (first, rest) = keys.split_at_mut(FIRST_KEYS.len());
+    first.copy_from_slice(&FIRST_KEYS);
+    rest.copy_from_slice(&phasor::OWN_KEYS);
+    keys
+};
+
 pub const KIND: EngineKind = EngineKind {
     name: "resonator",
-    keys: &[
-        "codebooks",
-        "packed",
-        "dim",
-        "sizes",
-        "seed",
-        "phase_bits",
-        "winners",
-        "echo",
-        "dead",
-        "restart",
-        "max_sweeps",
-        "accept",
-        "moduli",
-        "templates",
-        "magnitude_bits",
-        "patience",
-        "similarity",
-        "products",
-        "warm",
-        "divisions",
-        "path",
-        "ticks",
-        "size",
-        "colours",
-        "background",
-        "whiten",
-    ],
+    keys: &KEYS,
     hardware_keys: &["word_bits", "lanes", "stream_bits", "prefix"],
     memory_depends_on: "the codebooks' sizes, the dimension, \
                         and `word_bits` and `lanes` under [hardware]",

@@ -42,9 +42,8 @@ pub(super) struct Plan {
 
 /// `settings` without the winners that no codebook of these `sizes` could supply.
 pub(super) fn within(sizes: &[usize], settings: &Settings) -> Settings {
-    let largest = sizes.iter().copied().fold(1, usize::max);
     Settings {
-        winners: settings.winners.min(largest),
+        winners: settings.winners.min(largest(sizes)),
         ..*settings
     }
 }
@@ -60,6 +59,10 @@ pub(super) fn reply(factors: usize) -> [Field; 4] {
         Field::word("distance", "from the input to the product of the factors"),
         Field::run("factors", factors, "a codeword of each codebook"),
     ]
+}
+
+fn largest(sizes: &[usize]) -> usize {
+    sizes.iter().copied().fold(1, usize::max)
 }
 
 /// Starts the hash of a resonator of this kind.
@@ -82,7 +85,7 @@ impl Plan {
     }
 
     pub fn largest_size(&self) -> usize {
-        self.sizes.iter().copied().fold(1, usize::max)
+        largest(&self.sizes)
     }
 
     /// The rows of memory that each codebook takes.

@@ -24,7 +24,7 @@ use crate::output::Files;
 use crate::{Error, Result, npy};
 
 /// The keys of a resonator design that mean nothing to a binary one.
-const OWN_KEYS: [&str; 12] = [
+pub(super) const OWN_KEYS: [&str; 12] = [
     "magnitude_bits",
     "patience",
     "similarity",
